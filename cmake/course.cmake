@@ -38,7 +38,7 @@ function(warpwise_topic title)
 
   # The check is compiled once. The step that it is linked with supplies the functions it calls,
   # and lazy binding lets the steps of one topic define different ones.
-  add_library(${topic_target}.check SHARED check.cpp)
+  add_library(${topic_target}.check SHARED grading/check.cpp)
   target_link_libraries(${topic_target}.check PRIVATE warpwise_check)
   target_compile_options(${topic_target}.check PRIVATE -O2)
   target_link_options(${topic_target}.check PRIVATE LINKER:-z,lazy LINKER:-Bsymbolic)
@@ -112,7 +112,7 @@ function(warpwise_benchmark)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "LIBRARIES")
   _warpwise_refuse_unparsed()
   set(target ${topic_target}.bench)
-  add_executable(${target} EXCLUDE_FROM_ALL bench.cu)
+  add_executable(${target} EXCLUDE_FROM_ALL grading/bench.cu)
   _warpwise_libraries(libraries ${target})
   target_link_libraries(${target} PRIVATE warpwise_bench ${libraries})
   target_compile_options(${target} PRIVATE -O3)
@@ -122,7 +122,7 @@ function(warpwise_benchmark)
     # the time of a whole build.
     add_test(NAME benchmarks/${topic} COMMAND "${CMAKE_CUDA_COMPILER}" -std=c++17 -arch=sm_80 -ptx
       -ccbin "${CMAKE_CXX_COMPILER}" "-I${PROJECT_SOURCE_DIR}"
-      "${CMAKE_CURRENT_SOURCE_DIR}/bench.cu" -o bench.ptx)
+      "${CMAKE_CURRENT_SOURCE_DIR}/grading/bench.cu" -o bench.ptx)
     set_tests_properties(benchmarks/${topic} PROPERTIES LABELS benchmarks)
   endif()
 

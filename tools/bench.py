@@ -63,7 +63,7 @@ def benchmark_command(topic: Topic, steps: Sequence[Step], solutions: bool) -> l
 
 def add_pytorch(topic: Topic, timings: Record) -> None:
     """As one more peer, where the topic has a pytorch.py and PyTorch is installed."""
-    script = ROOT / topic.id / "pytorch.py"
+    script = ROOT / topic.id / "grading" / "pytorch.py"
     if not script.exists() or not find_spec("torch"):
         return
     with err.status(f"Timing PyTorch on {topic.id}"):

@@ -1,5 +1,5 @@
 warpwise_topic("Images")
-warpwise_app(app.cpp)
+warpwise_app(app/app.cpp)
 warpwise_step(1_greyscale "From colour to grey" APP)
 warpwise_step(2_blur "Blur" APP)
 warpwise_benchmark()

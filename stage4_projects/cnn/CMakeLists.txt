@@ -1,5 +1,5 @@
 warpwise_topic("A neural network that reads digits")
-warpwise_app(app.cpp digit.cpp)
+warpwise_app(app/app.cpp app/digit.cpp)
 warpwise_step(1_conv2d "A convolution layer")
 warpwise_step(2_relu_pool "ReLU and max pooling")
 warpwise_step(3_dense "A fully connected layer")

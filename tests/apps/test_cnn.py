@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from tests.grading.course import ROOT
 
-DATA = ROOT / "stage4_projects/cnn/data"
+DATA = ROOT / "stage4_projects/cnn/app/data"
 PACKED = (DATA / "t10k-images-idx3-ubyte.gz").read_bytes()
 IMAGES = np.frombuffer(gzip.decompress(PACKED)[16:], np.uint8).reshape(-1, 28, 28)
 LABELS = gzip.decompress((DATA / "t10k-labels-idx1-ubyte.gz").read_bytes())[8:]

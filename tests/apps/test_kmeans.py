@@ -7,7 +7,7 @@ import pytest
 
 from tests.grading.course import ROOT
 
-IRIS = ROOT / "stage4_projects/kmeans/data/iris.csv"
+IRIS = ROOT / "stage4_projects/kmeans/app/data/iris.csv"
 CLEAN = "x,y\n0.5,1\n10,11\n1.5,1\n11,12\n"
 OUTPUTS = ("--labels", "labels.csv", "--centres", "centres.csv")
 

@@ -71,7 +71,7 @@ def test_answers_are_judged_by_our_checks_and_headers(room):
             f"helpers/{TOPIC}/{TOPIC}/matmul.cuh": "#error theirs",
             f"wrong/{FILE}": SOLUTION.replace(ON_HOST, r'fputs("\1\33\377", stderr); abort();'),
             f"wrong/{TOPIC}/matmul.cuh": header + "\n#define abort()",
-            f"wrong/{TOPIC}/check.cpp": "",
+            f"wrong/{TOPIC}/grading/check.cpp": "",
             f"borrowed/{FILE}": f'#include "../../solutions/{FILE}"',
             f"borrowed/solutions/{FILE}": SOLUTION,
             f"outside/{FILE}": f'#define THAT "{room.folder}/copied/1_naive.cu"\n#include THAT',

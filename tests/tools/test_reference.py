@@ -22,9 +22,9 @@ def test_the_reference_reports_are_current(stage_id):
     assert {name: (REFERENCE / stage_id / name).read_text() for name in files} == files
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("stage*/*/report.json")), ids=str)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("stage*/*/grading/report.json")), ids=str)
 def test_a_topics_description_is_valid(path):
-    assert describe(str(path.parent.relative_to(ROOT)), TopicDescription) != TopicDescription()
+    assert describe(str(path.parents[1].relative_to(ROOT)), TopicDescription) != TopicDescription()
 
 
 def test_the_summary_divides_the_peers_time_by_the_last_steps():

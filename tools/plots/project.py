@@ -35,7 +35,7 @@ def race_plot(topic: TopicData) -> Figure:
 def draw_project(folder: Path, topic: TopicData) -> list[Path]:
     pictures: dict[str, Figure | bytes] = {}
     if name := topic.description.figure:
-        pictures[name] = (ROOT / topic.id / name).read_bytes()
+        pictures[name] = (ROOT / topic.id / "figures" / name).read_bytes()
     if topic.bench:
         pictures["cpu.png"] = race_plot(topic)
         pictures["ladder.png"] = ladder_plot(topic, ladder_cases(topic))

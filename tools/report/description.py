@@ -1,4 +1,4 @@
-"""How a stage or a topic wants to be reported: the optional report.json in its folder."""
+"""How a stage or a topic wants to be reported: the optional report.json in its grading/."""
 
 import re
 from dataclasses import dataclass, field, fields
@@ -33,7 +33,7 @@ class TopicDescription:
     headline: bool = False  # First in its stage's report.
     bottlenecks: bool = False  # The student names each step's bottleneck.
     design: list[str] = field(default_factory=list)  # With it, a project: a page of its own.
-    figure: str = ""  # A picture of the design, in the topic's folder.
+    figure: str = ""  # A picture of the design, in the topic's figures/.
     items: str = "items"  # What the benchmark's items() counts.
     summary: list[dict[str, str]] = field(default_factory=list)  # Its rows in our summary.
 
@@ -50,7 +50,7 @@ Description = TypeVar("Description", StageDescription, TopicDescription)
 
 
 def describe(folder: str, kind: type[Description]) -> Description:
-    path = ROOT / folder / "report.json"
+    path = ROOT / folder / "grading" / "report.json"
     given: dict[str, Any] = read_json(path) if path.exists() else {}
     known = [each.name for each in fields(kind)]
     for key, value in given.items():

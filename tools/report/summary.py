@@ -47,7 +47,9 @@ def summit_of(topic: TopicData, wanted: dict[str, str]) -> Summit:
     steps = [row for row in case.steps if row.ms and row.id.endswith(wanted.get("step", ""))]
     peer = next((row for row in case.peers if row.id == wanted.get("peer")), None)
     if not steps or ("peer" in wanted and not peer):
-        raise CourseError(f"{topic.id}/report.json: nothing recorded matches the summary {wanted}.")
+        raise CourseError(
+            f"{topic.id}/grading/report.json: nothing recorded matches the summary {wanted}."
+        )
     unit = topic.description.rate_of(case.name)
     return Summit(topic, case.caption, steps[-1], peer, unit, wanted.get("limit", ""))
 

@@ -1,0 +1,48 @@
+// Grades stage 1's matmul steps.
+#include <vector>
+
+#include "stage1_basics/grading/checks.h"
+#include "stage1_basics/matmul/matmul.cuh"
+
+using namespace warpwise;
+
+namespace {
+
+// Step 1 takes only n = kN and k = kK.
+Run multiply(int m, int n, int k) {
+  const TwoSidedInput<float> a("a", random_floats(static_cast<std::size_t>(m) * k, 1));
+  const TwoSidedInput<float> b("b", random_floats(static_cast<std::size_t>(k) * n, 2));
+  const HostArray<double> want{"c", matmul_cpu<double>(a.copy(), b.copy(), m, n, k),
+                               static_cast<std::size_t>(n)};
+  const auto on_device = [&](float* c) {
+    if (step() == 2) return launch_matmul_flat(a, b, c, m, n, k);
+    launch_matmul_2d(rows_of<kK>(a.data()), rows_of<kN>(b.data()), rows_of<kN>(c), m);
+  };
+  const auto on_host = [&](float* c) {
+    if (step() == 2) return matmul_flat(a.copy(), b.copy(), c, m, n, k);
+    return matmul_2d(rows_of<kK>(a.copy()), rows_of<kN>(b.copy()), rows_of<kN>(c), m);
+  };
+  // An output is a sum of k products, each at most 1 in size.
+  return expect_both_right<float>(format("m = %d, n = %d, k = %d", m, n, k), a.bytes() + b.bytes(),
+                                  want, sum_tolerance(k, k), on_device, on_host);
+}
+
+}  // namespace
+
+TEST_CASE("right for any number of rows" * when(step() == 1)) {
+  for (const int m : {16, 1}) multiply(m, kN, kK);
+}
+
+TEST_CASE("right at awkward sizes" * when(step() == 2)) {
+  multiply(32, 32, 32);
+  multiply(1, 1, 1);
+  multiply(31, 67, 5);
+  multiply(71, 13, 41);
+}
+
+TEST_CASE("right with far more rows than columns") { multiply(on_gpu() ? 20011 : 131, kN, kK); }
+
+TECHNIQUE_CASE("the threads share the work", true) {
+  constexpr int kRows = 32, kSize = kRows * kN;
+  expect_a_thread_for_each(multiply(kRows, kN, kK), kSize, "elements of c");
+}
