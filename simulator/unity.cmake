@@ -8,7 +8,7 @@ set_source_files_properties(
   exec/isa/arithmetic/compare.cpp exec/isa/arithmetic/floating.cpp
   exec/isa/arithmetic/half.cpp exec/isa/arithmetic/video.cpp
   exec/isa/matrix/quad_pairs.cpp exec/isa/matrix/transfer.cpp
-  runtime/api/unsupported.cpp runtime/fat_binary.cpp
+  runtime/api/unsupported.cpp runtime/kernels/fat_binary.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 function(warpsim_compile_by_folder target)

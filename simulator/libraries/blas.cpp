@@ -2,8 +2,8 @@
 #include "libraries/blas.h"
 
 #include "report/fault_text.h"
-#include "runtime/copies.h"
-#include "runtime/real_runtime.h"
+#include "runtime/base/real_runtime.h"
+#include "runtime/buffers/copies.h"
 #include "runtime/runtime.h"
 
 namespace warpsim {

@@ -1,7 +1,7 @@
 // What the stand-ins for cuBLAS share. They run on the CPU, in stream order.
 #pragma once
 
-#include "runtime/cuda_api.h"
+#include "runtime/base/cuda_api.h"
 
 #pragma GCC visibility push(default)
 #include <cublas_v2.h>

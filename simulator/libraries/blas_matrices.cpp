@@ -1,6 +1,6 @@
 // cuBLAS levels 2 and 3: each call's arguments, put as products.
 #include "libraries/blas_products.h"
-#include "runtime/copies.h"
+#include "runtime/buffers/copies.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

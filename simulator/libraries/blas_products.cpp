@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "report/fault_text.h"
+#include "runtime/host/signals.h"
 #include "runtime/runtime.h"
-#include "runtime/signals.h"
 
 namespace warpsim {
 namespace {

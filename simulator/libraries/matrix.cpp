@@ -8,7 +8,7 @@
 
 #include "report/fault_text.h"
 #include "runtime/runtime.h"
-#include "runtime/tasks.h"
+#include "runtime/work/tasks.h"
 
 namespace warpsim {
 namespace {

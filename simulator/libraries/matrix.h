@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "memory/transfer.h"
-#include "runtime/streams.h"
+#include "runtime/streams/streams.h"
 
 namespace warpsim {
 

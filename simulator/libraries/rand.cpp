@@ -1,6 +1,6 @@
 // cuRAND's host API. The numbers come from cuRAND's own generators for the CPU, which need no GPU
 // and give the same sequences; the simulator writes them to device memory in stream order.
-#include "runtime/cuda_api.h"
+#include "runtime/base/cuda_api.h"
 
 #pragma GCC visibility push(default)
 #include <curand.h>
@@ -10,7 +10,7 @@
 #include <limits>
 
 #include "libraries/matrix.h"
-#include "runtime/real_runtime.h"
+#include "runtime/base/real_runtime.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

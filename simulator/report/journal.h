@@ -10,7 +10,7 @@
 #include "report/fault_list.h"
 #include "report/json_files.h"
 #include "report/timeline.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 namespace warpsim {
 

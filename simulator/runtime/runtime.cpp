@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstdio>
 
-#include "runtime/real_runtime.h"
-#include "runtime/signals.h"
+#include "runtime/base/real_runtime.h"
+#include "runtime/host/signals.h"
 
 namespace warpsim {
 namespace {

@@ -11,12 +11,12 @@
 
 #include "memory/memory.h"
 #include "report/journal.h"
-#include "runtime/api_error.h"
-#include "runtime/host_guard.h"
-#include "runtime/idle_runner.h"
-#include "runtime/modules.h"
-#include "runtime/queue.h"
-#include "runtime/streams.h"
+#include "runtime/base/api_error.h"
+#include "runtime/kernels/modules.h"
+#include "runtime/streams/streams.h"
+#include "runtime/work/host_guard.h"
+#include "runtime/work/idle_runner.h"
+#include "runtime/work/queue.h"
 
 namespace warpsim {
 

@@ -1,6 +1,6 @@
 // The memcpy and memset functions.
 #include "report/fault_text.h"
-#include "runtime/copies.h"
+#include "runtime/buffers/copies.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <utility>
 
-#include "runtime/allocator.h"
-#include "runtime/leaks.h"
-#include "runtime/real_runtime.h"
+#include "runtime/base/real_runtime.h"
+#include "runtime/buffers/allocator.h"
+#include "runtime/buffers/leaks.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

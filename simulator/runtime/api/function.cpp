@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "report/fault_text.h"
-#include "runtime/cluster_shape.h"
+#include "runtime/kernels/cluster_shape.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

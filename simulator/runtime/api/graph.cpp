@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/real_runtime.h"
+#include "runtime/base/real_runtime.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

@@ -1,11 +1,11 @@
 // Building a graph node by node, changing its nodes, and looking at them.
 #include <algorithm>
 
-#include "runtime/copies.h"
-#include "runtime/kernel_task.h"
-#include "runtime/real_runtime.h"
+#include "runtime/base/real_runtime.h"
+#include "runtime/buffers/copies.h"
+#include "runtime/kernels/kernel_task.h"
 #include "runtime/runtime.h"
-#include "runtime/tasks.h"
+#include "runtime/work/tasks.h"
 
 using namespace warpsim;
 

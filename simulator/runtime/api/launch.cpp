@@ -1,10 +1,10 @@
 // Launching kernels and host functions.
 #include <vector>
 
-#include "runtime/kernel_task.h"
-#include "runtime/launch_check.h"
+#include "runtime/kernels/kernel_task.h"
+#include "runtime/kernels/launch_check.h"
 #include "runtime/runtime.h"
-#include "runtime/tasks.h"
+#include "runtime/work/tasks.h"
 
 using namespace warpsim;
 

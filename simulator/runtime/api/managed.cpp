@@ -3,10 +3,10 @@
 #include <cstring>
 
 #include "report/fault_text.h"
-#include "runtime/copies.h"
-#include "runtime/real_runtime.h"
+#include "runtime/base/real_runtime.h"
+#include "runtime/buffers/copies.h"
 #include "runtime/runtime.h"
-#include "runtime/tasks.h"
+#include "runtime/work/tasks.h"
 
 using namespace warpsim;
 

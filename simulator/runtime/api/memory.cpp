@@ -1,7 +1,7 @@
 // Device, pinned and managed memory: getting it, asking about it, giving it back.
 #include <limits>
 
-#include "runtime/allocator.h"
+#include "runtime/buffers/allocator.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

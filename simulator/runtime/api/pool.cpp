@@ -2,9 +2,9 @@
 // a stream that is not ordered between them is a `missing-sync`.
 #include <algorithm>
 
-#include "runtime/allocator.h"
+#include "runtime/buffers/allocator.h"
 #include "runtime/runtime.h"
-#include "runtime/tasks.h"
+#include "runtime/work/tasks.h"
 
 using namespace warpsim;
 

@@ -4,7 +4,7 @@
 
 #include "report/fault_text.h"
 #include "runtime/runtime.h"
-#include "runtime/tasks.h"
+#include "runtime/work/tasks.h"
 
 using namespace warpsim;
 

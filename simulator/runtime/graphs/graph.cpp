@@ -1,0 +1,84 @@
+#include "runtime/graphs/graph.h"
+
+#include <utility>
+
+#include "runtime/runtime.h"
+
+namespace warpsim {
+namespace {
+
+// Issues the graph after `start`, and returns work that follows all of it.
+WorkPtr issue(const Graph& graph, const Works& start, const Stream& stream) {
+  static const auto& nothing = *new TaskPtr(std::make_shared<Task>());
+  const auto issue_one = [&](const TaskPtr& task, const Trace& trace, Works after) {
+    Work work = work_for(stream, task, trace, std::move(after));
+    work.from_graph = true;
+    return runtime().queue.issue(std::move(work));
+  };
+  std::map<cudaGraphNode_t, WorkPtr> issued;
+  Works all = start;
+  for (cudaGraphNode_t handle : graph.in_order()) {
+    const Node& node = graph.nodes.at(handle);
+    Works after = node.after.empty() ? start : Works();
+    for (cudaGraphNode_t earlier : node.after) after.push_back(issued[earlier]);
+    issued[handle] = node.child ? issue(*node.child, after, stream)
+                                : issue_one(node.enabled ? node.task : nothing, node.trace, after);
+    all.push_back(issued[handle]);
+  }
+  return issue_one(nothing, {}, all);
+}
+
+}  // namespace
+
+Node& Graph::node(cudaGraphNode_t handle) {
+  const auto known = nodes.find(handle);
+  require(known != nodes.end(), "the node is not one of this graph");
+  return known->second;
+}
+
+Nodes Graph::in_order() const {
+  std::map<cudaGraphNode_t, std::size_t> waits_for;
+  std::map<cudaGraphNode_t, Nodes> followers;
+  Nodes order;
+  for (const auto& [handle, node] : nodes) {
+    waits_for[handle] = node.after.size();
+    for (cudaGraphNode_t earlier : node.after) followers[earlier].push_back(handle);
+    if (node.after.empty()) order.push_back(handle);
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    for (cudaGraphNode_t follower : followers[order[i]]) {
+      if (--waits_for[follower] == 0) order.push_back(follower);
+    }
+  }
+  require(order.size() == nodes.size(), "the graph's dependencies form a cycle");
+  return order;
+}
+
+cudaGraphNode_t Graphs::add_node(cudaGraph_t graph, Node node) {
+  Graph& owner = graphs[graph];
+  for (cudaGraphNode_t earlier : node.after) owner.node(earlier);
+  auto* const handle = static_cast<cudaGraphNode_t>(new_handle());
+  owner.nodes[handle] = std::move(node);
+  owners_[handle] = graph;
+  return handle;
+}
+
+Graph& Graphs::owner_of(cudaGraphNode_t node) {
+  const auto known = owners_.find(node);
+  require(known != owners_.end(), "the node was never created, or its graph has been destroyed");
+  return graphs[known->second];
+}
+
+void Graphs::destroy(cudaGraph_t graph) {
+  for (const auto& [handle, node] : graphs[graph].nodes) owners_.erase(handle);
+  graphs.remove(graph);
+}
+
+void Graphs::launch(GraphExec& exec, Stream& stream) {
+  Works start = runtime().streams.predecessors(stream);
+  start.insert(start.end(), exec.last_launch.begin(), exec.last_launch.end());
+  stream.last = issue(exec.graph, start, stream);
+  exec.last_launch = {stream.last};
+}
+
+}  // namespace warpsim

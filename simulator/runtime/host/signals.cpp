@@ -1,0 +1,216 @@
+#include "runtime/host/signals.h"
+
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <vector>
+
+#include "report/fault_text.h"
+#include "runtime/runtime.h"
+
+namespace warpsim {
+namespace {
+
+// A page may hold bytes in flight next to bytes that are not. Where the processor can run one
+// instruction and trap, each access to such a page is judged; elsewhere only the first.
+#if defined(__x86_64__)
+constexpr int kMostSteps = 20000;
+void* instruction_of(const ucontext_t& context) {
+  return pointer_to(context.uc_mcontext.gregs[REG_RIP]);
+}
+bool known_to_write(const ucontext_t& context) {
+  return (context.uc_mcontext.gregs[REG_ERR] & 2) != 0;
+}
+void trap_after_instruction(ucontext_t& context, bool trap) {
+  constexpr greg_t kTrapFlag = 0x100;
+  greg_t& flags = context.uc_mcontext.gregs[REG_EFL];
+  flags = trap ? flags | kTrapFlag : flags & ~kTrapFlag;
+}
+#else
+constexpr int kMostSteps = 0;
+void* instruction_of(const ucontext_t& context) { return pointer_to(context.uc_mcontext.pc); }
+bool known_to_write(const ucontext_t&) { return false; }
+void trap_after_instruction(ucontext_t&, bool) {}
+#endif
+
+constexpr unsigned kSecondsToReport = 10;
+
+struct Touch {
+  std::uint64_t address;
+  bool writes;
+  Trace trace;
+};
+
+struct State {
+  std::array<struct sigaction, NSIG> previous{};
+  std::vector<std::uint64_t> stray_pages;
+  int steps = 0;
+};
+
+State& state() {
+  static auto& state = *new State;
+  return state;
+}
+
+std::atomic<bool> interrupt_pending{false};
+
+// Those of the instruction that this thread is being let through.
+std::vector<Touch>& touches() {
+  thread_local auto& touches = *new std::vector<Touch>;
+  return touches;
+}
+
+void install(int signal, void (*handler)(int, siginfo_t*, void*), int flags = 0) {
+  struct sigaction action {};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | flags;
+  struct sigaction previous {};
+  sigaction(signal, &action, &previous);
+  if (previous.sa_sigaction != handler) state().previous[signal] = previous;
+}
+
+void say_where(const char* what, const ucontext_t& context) {
+  const SourceLine where = host_line(capture_trace_from(instruction_of(context)));
+  std::fprintf(stderr, "warpsim: %s in host code%s\n", what,
+               where.line == 0 ? "" : (", at " + short_place(where)).c_str());
+}
+
+// Reporting from here is not safe if the heap is in pieces, so an alarm stands by.
+void on_crash(int signal, siginfo_t* /*info*/, void* context) {
+  sigaction(signal, &state().previous[signal], nullptr);
+  if (state().previous[signal].sa_handler == SIG_DFL && runtime().owns_process()) {
+    alarm(kSecondsToReport);
+    if (signal != SIGABRT && !this_thread().inside) {
+      say_where("crashed", *static_cast<ucontext_t*>(context));
+    }
+    runtime().journal.close(Journal::Ending::kCrash);
+  }
+  raise(signal);
+}
+
+void on_interrupt(int signal, siginfo_t* /*info*/, void* context) {
+  Runtime& rt = runtime();
+  if (!rt.owns_process()) _exit(128 + signal);
+  interrupt_pending = true;
+  if (this_thread().inside || !rt.mutex.try_lock()) return;
+  alarm(kSecondsToReport);
+  rt.journal.end_progress();
+  say_where("interrupted", *static_cast<ucontext_t*>(context));
+  rt.journal.end_program(Journal::Ending::kInterrupt, kInterruptedStatus);
+}
+
+Fault stray_fault(const Buffer& buffer, const Touch& touch) {
+  const std::string does = touch.writes ? "the host writes " : "the host reads ";
+  const auto offset = static_cast<std::int64_t>(touch.address - buffer.address);
+  Fault fault =
+      host_fault("invalid-pointer", does + label(buffer), does + "byte " + std::to_string(offset),
+                 "Only kernels may follow a device pointer. Copy the data with "
+                 "cudaMemcpy, or allocate it with cudaMallocManaged.");
+  if (buffer.freed && buffer.host_visible()) {
+    fault.message += " after it was freed";
+    fault.remedy = "Free it after its last use.";
+  } else if (buffer.host_visible()) {
+    fault.kind = "out-of-bounds";
+    fault.message = does + "outside " + label(buffer);
+    fault.remedy = "Check the index, and that the size was given in bytes.";
+  }
+  fault.where = host_line(touch.trace);
+  fault.related = history(buffer);
+  return fault;
+}
+
+// On a GPU the program would crash. A recording goes on, with a page of zeros.
+void refuse_stray(const Buffer& buffer, const Touch& touch) {
+  runtime().stop(stray_fault(buffer, touch));
+  HostGuard::open(touch.address);
+  state().stray_pages.push_back(page_of(touch.address));
+}
+
+void judge(const Touch& touch) {
+  Runtime& rt = runtime();
+  if (const Buffer* buffer = rt.memory.find(touch.address)) {
+    const std::size_t offset = touch.address - buffer->address;
+    rt.guard.judge({*buffer, {offset, offset + 1}, touch.writes}, touch.trace);
+  }
+}
+
+// The access happens before it is judged, since a kernel may be waiting for this very store.
+void on_step(int signal, siginfo_t* info, void* context) {
+  if (touches().empty()) return on_crash(signal, info, context);
+  trap_after_instruction(*static_cast<ucontext_t*>(context), false);
+  const Entry entry;
+  for (const Touch& touch : std::exchange(touches(), {})) {
+    runtime().guard.close(touch.address);
+    judge(touch);
+  }
+}
+
+// False when the address is none of the simulator's.
+bool handle_touch(std::uint64_t address, ucontext_t& context) {
+  Runtime& rt = runtime();
+  if (this_thread().inside) {  // an argument of the call lies in protected memory
+    const bool was_armed = HostGuard::armed();
+    rt.guard.lift();
+    return was_armed;
+  }
+  const Entry entry;
+  Buffer* buffer = rt.memory.find(address);
+  if (buffer == nullptr) return false;
+  Touch touch{address, known_to_write(context), capture_trace_from(instruction_of(context))};
+  const bool on_its_pages = address - buffer->address < round_up(buffer->size, page_size());
+  if (!buffer->host_visible() || buffer->freed || !on_its_pages) {
+    refuse_stray(*buffer, touch);
+    return true;
+  }
+  touch.writes |= rt.guard.allowed(*buffer, address) == HostAccess::kRead;
+  if (this_thread().in_host_function) {
+    // Another thread has armed the guard meanwhile, also for work that comes after this function.
+  } else if (state().steps < kMostSteps) {
+    ++state().steps;
+    touches().push_back(touch);
+    trap_after_instruction(context, true);
+  } else {
+    judge(touch);
+  }
+  rt.guard.arm();
+  HostGuard::open(address);
+  return true;
+}
+
+void on_bad_access(int signal, siginfo_t* info, void* context) {
+  const bool ours = info->si_code == SEGV_ACCERR &&
+                    handle_touch(address_of(info->si_addr), *static_cast<ucontext_t*>(context));
+  if (!ours) on_crash(signal, info, context);
+}
+
+}  // namespace
+
+void catch_memory_signals() {
+  install(SIGSEGV, on_bad_access, SA_NODEFER);
+  install(SIGTRAP, on_step);
+}
+
+void catch_signals() {
+  catch_memory_signals();
+  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL}) install(signal, on_crash);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    install(signal, on_interrupt, SA_RESETHAND);
+    const struct sigaction& previous = state().previous[signal];
+    if (previous.sa_handler != SIG_DFL) sigaction(signal, &previous, nullptr);
+  }
+}
+
+void forget_stray_accesses() {
+  for (const std::uint64_t page : std::exchange(state().stray_pages, {})) {
+    Arena::discard(page, page_size());
+  }
+  state().steps = 0;
+}
+
+bool interrupted() { return interrupt_pending; }
+
+}  // namespace warpsim

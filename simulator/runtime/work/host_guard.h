@@ -1,0 +1,38 @@
+// Catches host code that touches pinned or managed memory in flight, by protecting its pages.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "runtime/work/hazards.h"
+
+namespace warpsim {
+
+class HostGuard {
+ public:
+  // Before host code goes on: protects the memory of all work in flight.
+  void arm();
+  // Before the simulator touches memory, or when work is no longer in flight.
+  void lift();
+  // Whether any page is protected. It needs no lock.
+  static bool armed();
+
+  // Lets the host use one page, until close() or lift().
+  static void open(std::uint64_t address);
+  void close(std::uint64_t address);
+  [[nodiscard]] HostAccess allowed(Buffer& buffer, std::uint64_t address) const;
+
+  // Reports the access if it conflicts with work in flight, running kernels to learn what they
+  // touch.
+  void judge(const HostAccessTo& access, const Trace& trace);
+
+ private:
+  void protect(const std::shared_ptr<Buffer>& buffer, Range range, HostAccess most);
+
+  std::map<std::shared_ptr<Buffer>, std::vector<HostAccess>> pages_;
+  WorkId armed_through_ = 0;
+};
+
+}  // namespace warpsim
