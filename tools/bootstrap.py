@@ -6,8 +6,8 @@ import re
 import sys
 from typing import NoReturn
 
-from tools.errors import CourseError
-from tools.paths import BUILD, COMMAND, ROOT
+from tools.base.errors import CourseError
+from tools.base.paths import BUILD, COMMAND, ROOT
 from tools.setup import python, system
 
 

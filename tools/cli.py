@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from tools import build, grading, originals, progress
-from tools.classroom.cli import grade_class
-from tools.console import note, out, warn
-from tools.errors import CourseError
-from tools.files import write_json
-from tools.paths import COMMAND
+from tools.base.console import note, out, warn
+from tools.base.errors import CourseError
+from tools.base.files import write_json
+from tools.base.paths import COMMAND
+from tools.learn import grading, progress
+from tools.setup import build, originals
+from tools.teach.cli import grade_class
 
 app = typer.Typer(
     add_completion=False,
@@ -128,7 +129,7 @@ def watch(
     name: Annotated[str | None, step_or("where you left off")] = None, sim: SimOnly = False
 ) -> None:
     """Grade a step each time you save it, and move on when it passes."""
-    from tools.watch import command
+    from tools.learn.watch import command
 
     course = build.course()
     named = [] if name is None else course.select_steps([name])
@@ -141,7 +142,7 @@ def hint(
     number: Annotated[int | None, typer.Argument(min=1, help="Show this hint.")] = None,
 ) -> None:
     """Show a step's next hint."""
-    from tools import learning
+    from tools.learn import learning
 
     if name and name.isdecimal() and number is None:
         number, name = int(name), None
@@ -155,7 +156,7 @@ def hint(
 @app.command()
 def solution(name: Annotated[str | None, step_or("the one you edited last")] = None) -> None:
     """Show our answer, as changes to your file."""
-    from tools import learning
+    from tools.learn import learning
 
     course = build.course()
     step = learning.step_in_hand(course) if name is None else course.step(name)
@@ -166,7 +167,7 @@ def solution(name: Annotated[str | None, step_or("the one you edited last")] = N
 @app.command()
 def reset(name: Annotated[str | None, step_or("the one you edited last")] = None) -> None:
     """Start a step afresh. Your version is kept beside it."""
-    from tools import learning
+    from tools.learn import learning
 
     course = build.course()
     step = learning.step_to_reset(course) if name is None else course.step(name)
@@ -233,7 +234,7 @@ def run_app(
     sim: SimOnly = False,
 ) -> None:
     """Run a project, with your kernels, on your own files."""
-    from tools import apps
+    from tools.run import apps
 
     raise typer.Exit(apps.run(apps.step_named(name, solutions), words or [], solutions, sim))
 
@@ -243,7 +244,7 @@ def profile(
     name: StepName, solutions: Solutions = False, file: OtherFile = None, sim: SimOnly = False
 ) -> None:
     """Show what each line of a step costs, and what one warp touches."""
-    from tools.profile import command
+    from tools.measure.profile import command
 
     command.profile(build.course().step(name), answer_from(solutions, file, sim))
 
@@ -251,7 +252,7 @@ def profile(
 @app.command()
 def bench(names: TopicNames = None, solutions: Solutions = False, json_out: JsonOut = None) -> None:
     """Time steps on the GPU, beside the CPU and NVIDIA's libraries."""
-    from tools.report import command
+    from tools.measure.report import command
 
     timings = command.benchmark(build.course().select_topics(names or []), solutions)
     if json_out:
@@ -264,7 +265,7 @@ def report(
     names: TopicNames = None, solutions: Solutions = False, render_only: RenderOnly = False
 ) -> None:
     """Check, measure, and write tables and plots to results/."""
-    from tools.report import command
+    from tools.measure.report import command
 
     finish(command.report(build.course().select_topics(names or []), solutions, render_only))
 
@@ -275,7 +276,7 @@ app.command("grade-class")(grade_class)
 @app.command()
 def record(names: TopicNames = None, render_only: RenderOnly = False) -> None:
     """For maintainers: replace results/reference/ and the lessons' tables."""
-    from tools.report import command
+    from tools.measure.report import command
 
     finish(command.record(build.course().select_topics(names or []), render_only))
 
@@ -291,7 +292,7 @@ def doctor() -> None:
 @app.command("env")
 def print_environment() -> None:
     """Put our nvcc, cmake and ctest in your shell: eval "$(./course env)"."""
-    from tools import shell
+    from tools.setup import shell
 
     print(shell.exports())
 
@@ -304,7 +305,7 @@ def selftest(
     ] = False,
 ) -> None:
     """Run every test of the project itself."""
-    from tools.selftest import selftest
+    from tools.setup.selftest import selftest
 
     finish(selftest(everything, context.obj))
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.docs import pages
-from tools.paths import ROOT
+from tools.base.paths import ROOT
 
 GLOSSARY = pages.read(ROOT / "docs/glossary.md")
 TABLES = [GLOSSARY.rows(heading) for heading in ("CUDA and the GPU", "The problems")]

@@ -12,11 +12,11 @@ import typer.main
 
 from tests.docs.pages import Page
 from tools import cli
-from tools.catalog import Course
-from tools.errors import CourseError
+from tools.base.catalog import Course
+from tools.base.errors import CourseError
+from tools.base.paths import ROOT
 from tools.package import cli as package_cli
 from tools.package.contents import Contents, Release
-from tools.paths import ROOT
 
 PLACEHOLDER = re.compile(r"(?<![\w-])[A-Z]{3,}\b(?<!README)|^[A-Z]$|…|\.\.\.")
 PROGRAM = re.compile(r"\./course|(\S*/bin/)?warpwise|nvcc")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.tools.conftest import build_folder, course  # noqa: F401
-from tools.files import read_json
+from tools.base.files import read_json
 
 
 @pytest.fixture(scope="session")

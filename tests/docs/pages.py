@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from tools.paths import ROOT
+from tools.base.paths import ROOT
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
 # By name, so that a student's own reports and notes, and all that is fetched, stay out.

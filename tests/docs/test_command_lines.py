@@ -6,8 +6,8 @@ import pytest
 
 from tests.docs import pages
 from tests.docs.command_lines import COURSE, WARPWISE, lines_of, mistakes
-from tools.catalog import from_manifest
-from tools.paths import ROOT
+from tools.base.catalog import from_manifest
+from tools.base.paths import ROOT
 
 COMMANDS = ROOT / "docs/commands.md"
 # They compile nothing, and change no file of the student's.

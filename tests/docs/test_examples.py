@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.docs import pages
-from tools.files import read_json
-from tools.paths import ROOT
+from tools.base.files import read_json
+from tools.base.paths import ROOT
 
 CHEAT_SHEET = pages.read(ROOT / "docs/cheat-sheet.md")
 TROUBLES = pages.read(ROOT / "docs/troubleshooting.md")

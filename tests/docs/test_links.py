@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.docs import pages
-from tools.paths import ROOT
+from tools.base.paths import ROOT
 
 
 def broken_links(page):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.docs import pages
 from tests.docs.command_lines import lines_of
-from tools.paths import ROOT
+from tools.base.paths import ROOT
 
 README = pages.read(ROOT / "README.md")
 TWIN = pages.read(ROOT / "README.zh-CN.md")

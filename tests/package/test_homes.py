@@ -8,8 +8,8 @@ import pytest
 import typer
 
 from tools import cli
+from tools.base.paths import ROOT
 from tools.package.cli import OWN
-from tools.paths import ROOT
 
 COMMANDS = {*OWN, *typer.main.get_command(cli.app).commands}
 

@@ -16,13 +16,13 @@ from io import BytesIO
 import pytest
 
 from tests.package.releases import FIRST, OTHER_STEP, SECOND, STEP, files_in, release, write
-from tools.errors import CourseError
+from tools.base.errors import CourseError
+from tools.base.paths import ROOT
 from tools.package import folders, record
 from tools.package.cli import cached_course
 from tools.package.contents import fingerprint
 from tools.package.record import RECORD
 from tools.package.sync import OURS, STAND_IN, Changes, sync
-from tools.paths import ROOT
 
 OWN_FILES = {
     "results/notes/stage1.md": "我的笔记".encode("gbk"),

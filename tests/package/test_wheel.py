@@ -13,9 +13,9 @@ import pytest
 
 from tests.grading.course import Course
 from tests.package.releases import files_in, write
+from tools.base.paths import ROOT
 from tools.package.gather import candidates
 from tools.package.sync import STAND_IN
-from tools.paths import ROOT
 
 TOPIC = "stage1_basics/hello"
 STEP = f"{TOPIC}/1_launch.cu"

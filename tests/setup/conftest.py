@@ -51,7 +51,7 @@ def programs(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     for name in ("CUDACXX", "CUDAHOSTCXX", "CUDA_HOME", "CUDA_PATH", "WARPWISE_CUDA"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("tools.machine.USUAL_HOME", str(tmp_path / "nowhere"))
+    monkeypatch.setattr("tools.base.machine.USUAL_HOME", str(tmp_path / "nowhere"))
     monkeypatch.setattr(toolkits, "TOOLKITS", tmp_path / "toolkits")
     monkeypatch.setattr(toolkits, "CHOSEN", tmp_path / "toolkits" / "chosen")
     return Programs(tmp_path / "bin")

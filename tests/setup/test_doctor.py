@@ -8,9 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tools import driver
-from tools.paths import ROOT
-from tools.setup import doctor, system
+from tools.base.paths import ROOT
+from tools.setup import doctor, driver, system
 
 
 @pytest.fixture

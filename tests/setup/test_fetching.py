@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
-from tools.errors import CourseError
-from tools.files import locked
+from tools.base.errors import CourseError
+from tools.base.files import locked
 from tools.setup import python, toolkits
 from tools.setup.toolkits import Part, Release
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tools import driver
-from tools.driver import Driver, Gpu
-from tools.errors import CourseError
-from tools.setup import system, toolchain, toolkits
+from tools.base.errors import CourseError
+from tools.setup import driver, system, toolchain, toolkits
+from tools.setup.driver import Driver, Gpu
 from tools.setup.toolchain import Toolchain
 
 

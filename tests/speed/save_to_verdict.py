@@ -14,11 +14,11 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools import build
-from tools.catalog import Step
-from tools.grading import GRADER
-from tools.paths import ROOT
+from tools.base.catalog import Step
+from tools.base.paths import ROOT
+from tools.learn.grading import GRADER
 from tools.run.compiler import step_flags
+from tools.setup import build
 
 WAYS = ("grade", "./course check")
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import settings
 
 from tests.grading.course import Course
-from tools.paths import ROOT
+from tools.base.paths import ROOT
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

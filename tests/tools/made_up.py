@@ -2,9 +2,9 @@
 
 import re
 
-from tools.files import write_json
-from tools.report.description import TopicDescription, describe
-from tools.report.store import data_file, read_record, stage_file
+from tools.base.files import write_json
+from tools.measure.data.description import TopicDescription, describe
+from tools.measure.data.store import data_file, read_record, stage_file
 
 MATMUL, REDUCTION = "stage2_memory/matmul", "stage3_optimization/reduction"
 DEVICE = {

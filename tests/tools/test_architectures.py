@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tools import bench
-from tools.catalog import Step
-from tools.driver import Gpu
+from tools.base.catalog import Step
+from tools.measure.timing import bench
+from tools.setup.driver import Gpu
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.catalog import Course, Stage, Step, Topic
-from tools.errors import CourseError
-from tools.paths import ROOT
+from tools.base.catalog import Course, Stage, Step, Topic
+from tools.base.errors import CourseError
+from tools.base.paths import ROOT
 
 NAMES = {
     "stage1_basics": {"matmul": ["1_arrays", "2_flat"], "image": ["1_blur", "2_blur_fast"]},

@@ -2,7 +2,7 @@
 
 import json
 
-from tools.paths import ROOT
+from tools.base.paths import ROOT
 
 TILED = "stage2_memory/matmul/2_tiled"
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tools.paths import ROOT
+from tools.base.paths import ROOT
 
 OLDEST_TRIED = 14
 PROGRAM = """\

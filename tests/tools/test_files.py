@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tools.errors import CourseError
-from tools.files import locked, read_json, write_if_absent, write_text
-from tools.paths import ROOT
+from tools.base.errors import CourseError
+from tools.base.files import locked, read_json, write_if_absent, write_text
+from tools.base.paths import ROOT
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -34,7 +34,9 @@ def test_broken_json_is_named_with_its_line(tmp_path):
 
 
 def test_a_second_command_waits_for_the_lock_and_says_so(tmp_path):
-    script = "import sys, pathlib, tools.files as f\nwith f.locked(pathlib.Path(sys.argv[1])): pass"
+    script = (
+        "import sys, pathlib, tools.base.files as f\nwith f.locked(pathlib.Path(sys.argv[1])): pass"
+    )
     with locked(tmp_path / "lock"):
         command = [sys.executable, "-c", script, tmp_path / "lock"]
         second = subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True)

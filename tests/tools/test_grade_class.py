@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.grading.course import Course
-from tools.classroom.copies import RefusedError, open_copy
-from tools.paths import ROOT
+from tools.base.paths import ROOT
+from tools.teach.copies import RefusedError, open_copy
 
 TOPIC = "stage2_memory/matmul"
 NAIVE = f"{TOPIC}/1_naive"

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.classroom.gradebook import TOTAL_OF, Row, as_csv, as_junit
-from tools.classroom.judge import Mark
-from tools.classroom.text import printable
+from tools.teach.gradebook import TOTAL_OF, Row, as_csv, as_junit
+from tools.teach.judge import Mark
+from tools.teach.text import printable
 
 STEPS = [SimpleNamespace(id=f"step/{status}", status=status) for status in TOTAL_OF]
 

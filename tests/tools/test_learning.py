@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tools.learning import hints_in
+from tools.learn.learning import hints_in
 
 NAIVE = "stage2_memory/matmul/1_naive"
 LESSON = """\

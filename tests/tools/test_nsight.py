@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from tools import bench, nsight
-from tools.catalog import Benchmark, Step, Topic
-from tools.report import measure
-from tools.report.counter_tables import evidence_cells
-from tools.report.store import data_file, read_record
+from tools.base.catalog import Benchmark, Step, Topic
+from tools.measure.data.store import data_file, read_record
+from tools.measure.tables.counter_tables import evidence_cells
+from tools.measure.timing import bench, measure, nsight
 
 LOG = Path(__file__).parent / "data" / "ncu_reduction.csv"
 TOPIC_ID = "stage3_optimization/reduction"

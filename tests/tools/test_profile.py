@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
-from tools.plots.profile import access_plot, timeline_plot
-from tools.profile import schedule, terminal
-from tools.profile.annotate import annotated, remarks
-from tools.profile.recording import Access, lines_of
+from tools.measure.profile import schedule, terminal
+from tools.measure.profile.annotate import annotated, remarks
+from tools.measure.profile.pictures import access_plot, timeline_plot
+from tools.measure.profile.recording import Access, lines_of
 
 
 def warp(space, stride, width=4, start=0):

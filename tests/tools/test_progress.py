@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tools import progress
-from tools.catalog import Course, Stage, Step, Topic, from_manifest
+from tools.base.catalog import Course, Stage, Step, Topic, from_manifest
+from tools.learn import progress
 
 CHOICES = {
     "early/1": "",  # an elective that is no choice

@@ -5,10 +5,11 @@ import re
 import pytest
 from made_up import write_check, write_measured
 
-from tools.files import read_json, write_json
-from tools.report import notes, store
-from tools.report.project_page import project_page
-from tools.report.render import render_stage
+from tools.base.files import read_json, write_json
+from tools.measure.data import store
+from tools.measure.report import notes
+from tools.measure.report.project_page import project_page
+from tools.measure.report.render import render_stage
 
 STAGE, CNN = "stage4_projects", "stage4_projects/cnn"
 PASSING = {"1_a": "passed", "4_b": "passed", "5_c": "passed"}

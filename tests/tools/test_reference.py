@@ -2,13 +2,13 @@
 
 import pytest
 
-from tools.errors import CourseError
-from tools.paths import REFERENCE, ROOT
-from tools.report import lessons
-from tools.report.description import TopicDescription, describe
-from tools.report.render import pages, spreadsheets
-from tools.report.store import data_file, load_stage, load_topic, read_record, recorded_stages
-from tools.report.summary import summit_of, summits
+from tools.base.errors import CourseError
+from tools.base.paths import REFERENCE, ROOT
+from tools.measure.data.description import TopicDescription, describe
+from tools.measure.data.store import data_file, load_stage, load_topic, read_record, recorded_stages
+from tools.measure.report import lessons
+from tools.measure.report.render import pages, spreadsheets
+from tools.measure.tables.summary import summit_of, summits
 
 
 def test_the_lessons_tables_are_current():

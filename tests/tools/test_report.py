@@ -8,14 +8,15 @@ from dataclasses import replace
 import pytest
 from made_up import MATMUL, REDUCTION, write_check, write_measured
 
-from tools.errors import CourseError
-from tools.paths import ROOT
-from tools.plots import bars, roofline
-from tools.report import lessons, notes, store
-from tools.report.measure import is_worth_timing
-from tools.report.page import stage_page
-from tools.report.render import render_stage
-from tools.report.timing_tables import timing_tables
+from tools.base.errors import CourseError
+from tools.base.paths import ROOT
+from tools.measure.data import store
+from tools.measure.plots import bars, roofline
+from tools.measure.report import lessons, notes
+from tools.measure.report.page import stage_page
+from tools.measure.report.render import render_stage
+from tools.measure.tables.timing_tables import timing_tables
+from tools.measure.timing.measure import is_worth_timing
 
 STAGE = "stage3_optimization"
 PASSING = {"1_a": "passed", "2_b": "passed", "3_c": "passed"}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tools.errors import CourseError
+from tools.base.errors import CourseError
 from tools.run import command, compiler
 
 PROGRAM = r"""

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.difference import changes
-from tools.paths import ROOT
+from tools.base.paths import ROOT
+from tools.learn.difference import changes
 
 TILED = "stage2_memory/matmul/2_tiled"
 SOLUTION = (ROOT / f"solutions/{TILED}.cu").read_text()

@@ -6,10 +6,11 @@ import subprocess
 import pytest
 
 from tests.package.releases import release
-from tools import bootstrap, originals
-from tools.catalog import Step
+from tools import bootstrap
+from tools.base.catalog import Step
+from tools.base.paths import BUILD, ROOT
 from tools.package.sync import sync
-from tools.paths import BUILD, ROOT
+from tools.setup import originals
 
 TILED = "stage2_memory/matmul/2_tiled"
 HEADER, OTHER_HEADER = "stage2_memory/matmul/matmul.cuh", "stage1_basics/hello/hello.cuh"

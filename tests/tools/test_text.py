@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tools.errors import CourseError
-from tools.report.counter_tables import counter_heading, evaluate
-from tools.report.figures import figure
-from tools.report.notes import parse_bottlenecks, words_in
-from tools.report.table import Table
+from tools.base.errors import CourseError
+from tools.measure.report.notes import parse_bottlenecks, words_in
+from tools.measure.tables.counter_tables import counter_heading, evaluate
+from tools.measure.tables.figures import figure
+from tools.measure.tables.table import Table
 
 STEPS = ["s/t/1_naive", "s/t/2_add_on_load"]
 

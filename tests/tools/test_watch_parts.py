@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from rich.text import Text
 
-from tools import verdicts
-from tools.catalog import Step
-from tools.watch import saves
-from tools.watch.feedback import first_error
-from tools.watch.screen import Page, Part, fitted
+from tools.base.catalog import Step
+from tools.learn import verdicts
+from tools.learn.watch import saves
+from tools.learn.watch.feedback import first_error
+from tools.learn.watch.screen import Page, Part, fitted
 
 
 @pytest.fixture

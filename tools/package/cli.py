@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from tools.errors import CourseError
+from tools.base.errors import CourseError
+from tools.base.paths import ROOT
 from tools.package import folders
 from tools.package.contents import Contents
 from tools.package.sync import ENTRY, sync
-from tools.paths import ROOT
 
 OWN = {"init", "update", "--version", "-h", "--help"}
 ANYWHERE = {

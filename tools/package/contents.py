@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from tools.files import read_json
+from tools.base.files import read_json
 
 LISTING = "contents.json"
 

@@ -5,12 +5,12 @@ import shlex
 import stat
 from pathlib import Path
 
-from tools.errors import CourseError
+from tools.base.errors import CourseError
+from tools.base.paths import MISREAD_IN_PATHS
 from tools.package import record
 from tools.package.contents import Contents
 from tools.package.record import STATE
 from tools.package.sync import OURS, Changes, sync
-from tools.setup.system import MISREAD_IN_PATHS
 
 HARMLESS = {".git", ".DS_Store", "lost+found"}  # A new repository or disk is still empty.
 MOST_LISTED = 10

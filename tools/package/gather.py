@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from tools.files import read_json, write_json
+from tools.base.files import read_json, write_json
 from tools.package import record
 from tools.package.contents import LISTING, Release, fingerprint
 

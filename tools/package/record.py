@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePath
 
-from tools.errors import CourseError
-from tools.files import read_json, write_json
+from tools.base.errors import CourseError
+from tools.base.files import read_json, write_json
 from tools.package.contents import Contents, Release
 
 STATE = Path(".warpwise")

@@ -6,8 +6,8 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tools.errors import CourseError
-from tools.files import locked
+from tools.base.errors import CourseError
+from tools.base.files import locked
 from tools.package import record
 from tools.package.contents import Contents, fingerprint
 from tools.package.record import STATE, Record

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
-from tools.report.store import TopicData
+from tools.measure.data.store import TopicData
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

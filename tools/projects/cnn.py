@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from tools.plots import style
-from tools.plots.bars import credit, name_rows
-from tools.report.figures import figure
-from tools.report.project_tables import fastest_step
-from tools.report.store import TopicData
-from tools.report.table import Table
-from tools.report.timings import cases_of
+from tools.measure.data.store import TopicData
+from tools.measure.data.timings import cases_of
+from tools.measure.plots import style
+from tools.measure.plots.bars import credit, name_rows
+from tools.measure.tables.figures import figure
+from tools.measure.tables.project_tables import fastest_step
+from tools.measure.tables.table import Table
 
 DIGITS, SIDE, MISTAKES_IN_A_ROW = 10, 28, 15
 LAYER_COLOURS = (style.BLUE, style.PALE_BLUE, style.GREEN, "#a9dcc6", style.ORANGE)

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tools.plots import style
-from tools.report.figures import count
-from tools.report.project_tables import in_words
-from tools.report.store import TopicData
+from tools.measure.data.store import TopicData
+from tools.measure.plots import style
+from tools.measure.tables.figures import count
+from tools.measure.tables.project_tables import in_words
 
 
 def pictures(topic: TopicData) -> dict[str, Figure | bytes]:

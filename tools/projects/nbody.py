@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
-from tools.plots import style
-from tools.report.figures import count, figure
-from tools.report.store import TopicData
+from tools.measure.data.store import TopicData
+from tools.measure.plots import style
+from tools.measure.tables.figures import count, figure
 
 GRID = 1000  # bench.cu stores a place as x * GRID + y, or as -1 when it is out of view.
 SIZE = 560

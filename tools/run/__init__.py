@@ -1,1 +1,1 @@
-"""`./course run`: any CUDA program on the simulator, and on the GPU if there is one."""
+"""`./course run` and `app`: a program on the simulator, and on the GPU if there is one."""

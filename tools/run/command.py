@@ -11,14 +11,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from tools import build, gpu
-from tools.catalog import listed
-from tools.console import err, note, plural, warn
-from tools.errors import CourseError
-from tools.paths import COMMAND
+from tools.base.catalog import listed
+from tools.base.console import err, note, plural, warn
+from tools.base.errors import CourseError
+from tools.base.paths import COMMAND
 from tools.run import compiler
 from tools.run.process import RecordedInput, ending, exit_status
 from tools.run.simulate import simulate, toolkit_environment
+from tools.setup import build, gpu
 
 Findings = dict[str, Any]
 

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tools import build
-from tools.catalog import Step
-from tools.console import err
-from tools.errors import CourseError
-from tools.files import write_bytes
-from tools.paths import ROOT
-from tools.skeleton import BOM
+from tools.base.catalog import Step
+from tools.base.console import err
+from tools.base.errors import CourseError
+from tools.base.files import write_bytes
+from tools.base.paths import ROOT
+from tools.learn.skeleton import BOM
+from tools.setup import build
 
 OLDEST_SIMULATED = 80
 DEFAULT_ARCHITECTURE = ["-gencode", "arch=compute_80,code=[compute_80,sm_80]"]

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tools import build
-from tools.errors import CourseError
-from tools.files import read_json
+from tools.base.errors import CourseError
+from tools.base.files import read_json
 from tools.run.process import run_in_foreground
+from tools.setup import build
 
 
 def prepended(variable: str, *entries: str) -> dict[str, str]:

@@ -1,1 +1,5 @@
-"""From a bare machine to one that builds the course. Uses the standard library alone."""
+"""From a bare machine to a built course.
+
+What `doctor` and `bootstrap` import runs before any package is installed, and so uses the standard
+library alone.
+"""

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tools import driver, machine, originals
-from tools.errors import CourseError
-from tools.files import read_json
-from tools.paths import BUILD, COMMAND, ROOT
-from tools.setup import python, system, toolchain, toolkits
+from tools.base import machine
+from tools.base.errors import CourseError
+from tools.base.files import read_json
+from tools.base.paths import BUILD, COMMAND, MISREAD_IN_PATHS, ROOT
+from tools.setup import driver, originals, python, system, toolchain, toolkits
 from tools.setup.programs import numbers_in, output_of
 
 GOOD, NOTE, BLOCKS = "✓", "!", "✗"
@@ -39,7 +39,7 @@ def examine_system() -> Iterator[Finding]:
             "The course is on a Windows drive. That works, but builds are several times quicker "
             "in Linux's own file system: move it under ~.",
         )
-    if odd := system.MISREAD_IN_PATHS.search(f"{ROOT}{BUILD}"):
+    if odd := MISREAD_IN_PATHS.search(f"{ROOT}{BUILD}"):
         yield Finding(
             NOTE,
             "folder",

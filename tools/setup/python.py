@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from tools.errors import CourseError
-from tools.files import locked, write_text
-from tools.paths import ROOT, VENV
+from tools.base.errors import CourseError
+from tools.base.files import locked, write_text
+from tools.base.paths import ROOT, VENV
 from tools.setup import system
 from tools.setup.programs import announce, complaint_of, numbers_in, output_of
 

@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from tools.errors import CourseError
+from tools.base.errors import CourseError
 
 CAP_SYS_ADMIN = 21
-MISREAD_IN_PATHS = re.compile(r'[$`"\\;:,#\n]')
 OWN_A_COPY = "The course builds in its own folder, so work in a copy that belongs to you."
 # Each package manager's command, and its name for g++.
 INSTALLERS = {

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools import driver, machine
-from tools.errors import CourseError
-from tools.setup import system, toolkits
+from tools.base import machine
+from tools.base.errors import CourseError
+from tools.setup import driver, system, toolkits
 from tools.setup.programs import announce, complaint_of, numbers_in, output_of
 
 OLDEST_CUDA = [12, 0]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.files import locked, read_text, write_text
-from tools.paths import TOOLKITS
+from tools.base.files import locked, read_text, write_text
+from tools.base.paths import TOOLKITS
 from tools.setup import python
 from tools.setup.programs import announce, complaint_of, numbers_in
 

@@ -1,0 +1,221 @@
+"""The stages, topics and steps that CMake declares, and finding them by what a user types."""
+
+import difflib
+import os
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any
+
+from tools.base.errors import CourseError
+from tools.base.paths import COMMAND, ROOT
+
+MOST_SUGGESTIONS = 12
+
+
+@dataclass(frozen=True)
+class Step:
+    id: str
+    title: str
+    core: bool
+    file: Path
+    solution: Path
+    target: str
+    solution_target: str
+    architecture: str = ""
+    flags: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    choice: str = ""  # "project", if its stage asks for one project and that needs this step.
+    app: bool = False  # It completes its topic's program for users' files.
+
+    @property
+    def name(self) -> str:
+        return PurePath(self.id).name
+
+    @property
+    def topic(self) -> str:
+        return str(PurePath(self.id).parent)
+
+    @property
+    def stage(self) -> str:
+        return PurePath(self.id).parts[0]
+
+    def module_target(self, solution: bool) -> str:
+        return f"{self.solution_target if solution else self.target}.module"
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    target: str
+    program: str
+
+
+@dataclass(frozen=True)
+class Topic:
+    id: str
+    title: str
+    lesson: Path
+    benchmark: Benchmark | None
+    steps: tuple[Step, ...]
+
+    @property
+    def name(self) -> str:
+        return PurePath(self.id).name
+
+    @property
+    def stage(self) -> str:
+        return str(PurePath(self.id).parent)
+
+
+@dataclass(frozen=True)
+class Stage:
+    id: str
+    title: str
+    topics: tuple[Topic, ...]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for topic in self.topics for step in topic.steps]
+
+
+@dataclass(frozen=True)
+class Course:
+    stages: tuple[Stage, ...]
+
+    @property
+    def topics(self) -> list[Topic]:
+        return [topic for stage in self.stages for topic in stage.topics]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for stage in self.stages for step in stage.steps]
+
+    def topic_of(self, step: Step) -> Topic:
+        return next(topic for topic in self.topics if topic.id == step.topic)
+
+    def step(self, text: str) -> Step:
+        """The one step that the text is, or is a part of."""
+        steps = {step.id: step for step in self.steps}
+        return steps[unique(text, list(steps), "step")]
+
+    def stage_of(self, step: Step) -> Stage:
+        return next(stage for stage in self.stages if stage.id == step.stage)
+
+    def files_like(self, path: Path) -> list[str]:
+        """The steps' files in the path's folder that have nearly its name."""
+        beside = [
+            step.file.name for step in self.steps if step.file.parent == path.resolve().parent
+        ]
+        close = difflib.get_close_matches(path.name, beside, cutoff=0.7)
+        return [str(path.with_name(name)) for name in close if name != path.name]
+
+    def select_steps(self, texts: Sequence[str]) -> list[Step]:
+        """In course order; all for no text. The name of a stage or topic means all its steps."""
+        chosen: set[Step] = set()
+        for text in self.rejoined(texts):
+            topics = self.topics_named(text)
+            chosen.update([step for topic in topics for step in topic.steps] or [self.step(text)])
+        return [step for step in self.steps if step in chosen or not texts]
+
+    def rejoined(self, texts: Sequence[str]) -> list[str]:
+        """`hello 1` is `hello/1`."""
+        joined: list[str] = []
+        for text in texts:
+            if text.isdecimal() and joined and len(self.topics_named(joined[-1])) == 1:
+                joined[-1] = f"{normalised(joined[-1])}/{text}"
+            else:
+                joined.append(text)
+        return joined
+
+    def select_topics(self, texts: Sequence[str]) -> list[Topic]:
+        """In course order; all for no text. The name of a stage means all its topics."""
+        ids = [topic.id for topic in self.topics]
+        chosen: set[str] = set()
+        for text in texts:
+            topics = self.topics_named(f"stage{text}" if text.isdigit() else text)
+            chosen.update([topic.id for topic in topics] or [unique(text, ids, "stage or topic")])
+        return [topic for topic in self.topics if topic.id in chosen or not texts]
+
+    def topics_named(self, text: str) -> Sequence[Topic]:
+        name = normalised(text)
+        for stage in self.stages:
+            if name in (stage.id, *stage.id.split("_", 1)):
+                return stage.topics
+        topics = [topic for topic in self.topics if name in (topic.id, topic.name)]
+        return topics if len(topics) == 1 else []
+
+
+def normalised(text: str) -> str:
+    """An id, from a path as the shell completes it in any folder."""
+    path = Path(text).resolve()
+    if text and ROOT in path.parents and os.path.lexists(path):
+        text = str(path.relative_to(ROOT))
+    text = unicodedata.normalize("NFKC", text).replace("\\", "/")  # Full width; Windows' paths.
+    return text.strip().lower().removeprefix("./").removesuffix("/").removesuffix(".cu")
+
+
+def unique(text: str, ids: Sequence[str], noun: str) -> str:
+    part = normalised(text)
+    whole = [each for each in ids if f"/{each}".endswith(f"/{part}")]
+    matches = whole or [each for each in ids if part in each]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise CourseError(f"'{text}' fits more than one {noun}:{listed(matches)}")
+    if close := near_misses(part, ids):
+        raise CourseError(f"No {noun} matches '{text}'. Did you mean:{listed(close)}")
+    raise CourseError(f"No {noun} matches '{text}'. `{COMMAND} list` shows them all.")
+
+
+def near_misses(part: str, ids: Iterable[str]) -> list[str]:
+    """The ids with a run of path components that is most like the text."""
+    spellings: dict[str, list[str]] = {}
+    for each in ids:
+        parts = each.split("/")
+        runs = {"/".join(parts[i:j]) for j in range(len(parts) + 1) for i in range(j)}
+        for run in runs | {parts[-1].lstrip("0123456789_"), parts[0].split("_")[0]}:
+            spellings.setdefault(run, []).append(each)
+    best = difflib.get_close_matches(part[:200], spellings, n=1, cutoff=0.7)
+    return spellings[best[0]] if best else []
+
+
+def listed(ids: Sequence[str]) -> str:
+    lines = list(ids[:MOST_SUGGESTIONS])
+    if len(ids) > MOST_SUGGESTIONS:
+        lines.append(f"and {len(ids) - MOST_SUGGESTIONS} more")
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def from_manifest(manifest: dict[str, Any]) -> Course:
+    def step(entry: dict[str, Any]) -> Step:
+        return Step(
+            id=entry["id"],
+            title=entry["title"],
+            core=entry["core"],
+            file=ROOT / entry["file"],
+            solution=ROOT / entry["solution"],
+            target=entry["target"],
+            solution_target=entry["solution_target"],
+            architecture=entry["architecture"],
+            flags=tuple(entry["flags"]),
+            libraries=tuple(entry["libraries"]),
+            choice=entry["choice"],
+            app=entry.get("app", False),
+        )
+
+    def topic(entry: dict[str, Any]) -> Topic:
+        benchmark = entry["benchmark"]
+        return Topic(
+            id=entry["id"],
+            title=entry["title"],
+            lesson=ROOT / entry["lesson"],
+            benchmark=Benchmark(benchmark["target"], benchmark["program"]) if benchmark else None,
+            steps=tuple(step(each) for each in manifest["steps"] if each["topic"] == entry["id"]),
+        )
+
+    def stage(entry: dict[str, Any]) -> Stage:
+        topics = (topic(each) for each in manifest["topics"] if each["stage"] == entry["id"])
+        return Stage(entry["id"], entry["title"], tuple(topics))
+
+    return Course(tuple(each for each in map(stage, manifest["stages"]) if each.topics))

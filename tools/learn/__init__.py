@@ -1,0 +1,1 @@
+"""Working through the steps: `check`, `watch`, `hint`, `solution`, `reset` and the progress."""

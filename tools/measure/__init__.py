@@ -1,0 +1,1 @@
+"""How fast it is, and why: `bench`, `profile`, `report` and `record`."""

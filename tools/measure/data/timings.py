@@ -1,0 +1,160 @@
+"""A topic's benchmark results as cases and rows, with every figure that is derived from them."""
+
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from tools.measure.data.store import Record, TopicData
+
+WORDS = {
+    "passed": "passed",
+    "skipped": "skipped",
+    "not-started": "unsolved",
+    "failed": "unsolved (fails)",
+    "compile-error": "unsolved (does not compile)",
+}
+
+
+def step_label(step_id: str) -> str:
+    """`3_sequential_addressing` reads as `3 sequential addressing`."""
+    return PurePath(step_id).name.replace("_", " ")
+
+
+def is_unsolved(status: str) -> bool:
+    return status.startswith("unsolved")
+
+
+@dataclass(frozen=True)
+class Row:
+    """A step, a library or the CPU, at one case."""
+
+    id: str
+    label: str
+    status: str = ""
+    ms: float | None = None
+    ms_low: float | None = None
+    ms_high: float | None = None
+    bytes: float = 0
+    flops: float = 0
+    items: float = 0
+    estimated: bool = False  # Scaled up from a share of the work.
+
+    @property
+    def short_label(self) -> str:
+        """Without a step's number."""
+        return self.label.lstrip("0123456789 ")
+
+    def rate(self, unit: str) -> float | None:
+        work = {"GB/s": self.bytes, "GFLOPS": self.flops}.get(unit)
+        return work / self.ms / 1e6 if work and self.ms else None
+
+    @property
+    def items_per_second(self) -> float | None:
+        return 1000 * self.items / self.ms if self.items and self.ms else None
+
+    def speedup_over(self, other: "Row | None") -> float | None:
+        return other.ms / self.ms if other and other.ms and self.ms else None
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    caption: str
+    steps: list[Row]
+    peers: list[Row]
+    cpu: Row | None
+    all_cores: Row | None = None
+
+    @property
+    def rows(self) -> list[Row]:
+        return [*([self.cpu] if self.cpu else []), *self.steps, *self.peers]
+
+    @property
+    def best_peer(self) -> Row | None:
+        return min(self.peers, key=lambda peer: peer.ms or 0, default=None)
+
+    def before(self, row: Row) -> Row | None:
+        index = self.steps.index(row) if row in self.steps else 0
+        return self.steps[index - 1] if index else None
+
+    def step(self, step_id: str) -> Row | None:
+        return next((row for row in self.steps if row.id == step_id), None)
+
+
+def timed(row: Row, timing: Record, work: Record) -> Row:
+    return replace(
+        row,
+        ms=timing["ms"],
+        ms_low=timing.get("ms_low"),
+        ms_high=timing.get("ms_high"),
+        bytes=work["bytes"],
+        flops=work["flops"],
+        items=work.get("items", 0),
+        estimated=timing.get("measured_share", 1) < 1,
+    )
+
+
+def step_rows(topic: TopicData, case: str) -> list[Row]:
+    """The steps timed at this case, and in their places those that should have been."""
+    results = {r["id"]: r for r in topic.bench["results"] if r["case"] == case}
+    timed_anywhere = {result["id"] for result in topic.bench["results"]}
+    wrong = {each["id"] for each in topic.bench["failures"] if each["case"] == case}
+    rows = []
+    for step in topic.steps:
+        row = Row(step["id"], step_label(step["id"]), WORDS[step["status"]])
+        measured_as = topic.bench["sources"].get(row.id)
+        if row.id in results:
+            rows.append(timed(row, results[row.id], results[row.id]))
+        elif topic.bench_borrowed or row.id in timed_anywhere - wrong:
+            continue
+        elif is_unsolved(row.status):
+            rows.append(row)
+        elif measured_as != step["source"]:
+            rows.append(replace(row, status="not measured"))
+        elif row.id in wrong:
+            rows.append(replace(row, status="unsolved (wrong at this size)"))
+    return rows
+
+
+def case_of(topic: TopicData, name: str) -> Case:
+    others = {
+        peer["name"]: timed(Row(peer["name"], peer["name"]), peer, result)
+        for result in topic.bench["results"]
+        if result["case"] == name
+        for peer in result["peers"]
+    }
+    cpu, all_cores = others.pop("cpu", None), others.pop("cpu_all_cores", None)
+    all_cores_label = f"CPU, all {topic.bench['device'].get('cpu_cores')} cores"
+    return Case(
+        name=name,
+        caption=topic.description.caption(name),
+        steps=step_rows(topic, name),
+        peers=list(others.values()),
+        cpu=replace(cpu, label="CPU") if cpu else None,
+        all_cores=replace(all_cores, label=all_cores_label) if all_cores else None,
+    )
+
+
+def cases_of(topic: TopicData) -> list[Case]:
+    names = dict.fromkeys(result["case"] for result in topic.bench.get("results", []))
+    return [case_of(topic, name) for name in names]
+
+
+def last_timings(topic: TopicData) -> list[tuple[Case, Row]]:
+    """Each step once, at the last case that it has: by convention its largest."""
+    return list({row.id: (case, row) for case in cases_of(topic) for row in case.steps}.values())
+
+
+def device_peak(device: Record, unit: str) -> float | None:
+    """None where the device does not say."""
+    key = {"GB/s": "peak_bytes_per_second", "GFLOPS": "peak_fp32_flops"}.get(unit, "")
+    return device.get(key, 0) / 1e9 or None
+
+
+def peak_of(topic: TopicData, case: str = "") -> float | None:
+    """The hardware's limit, in the unit of the case or else the topic."""
+    unit = topic.description.rate_of(case)
+    return device_peak(topic.bench["device"], unit) if topic.description.peak else None
+
+
+def whose(topic: TopicData, borrowed: bool) -> str:
+    return "your code" if topic.of_student and not borrowed else "our solutions"

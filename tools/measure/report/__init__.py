@@ -1,0 +1,1 @@
+"""`./course report`: pages, rendered from the stored measurements alone."""

@@ -1,0 +1,1 @@
+"""Tables of stored measurements, for pages, spreadsheets and the terminal."""

@@ -1,0 +1,78 @@
+"""Where our ladders end: each last step against its peer, and against the hardware's limit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools.base.errors import CourseError
+from tools.measure.data.store import Record, TopicData, load_stage, recorded_stages
+from tools.measure.data.timings import Row, case_of, device_peak
+from tools.measure.tables.figures import ABSENT, figure, percent, share, times
+from tools.measure.tables.table import Table
+
+# Dense bf16 operations of an SM's tensor cores for each of its fp32 ones, by compute capability.
+# From the peak rates in NVIDIA's data sheets for the A100 and the H100.
+TENSOR_OVER_FP32 = {"8.0": 16, "9.0": 16}
+
+
+@dataclass(frozen=True)
+class Summit:
+    """One row of the summary."""
+
+    topic: TopicData
+    caption: str
+    step: Row
+    peer: Row | None
+    unit: str
+    limit: str  # memory, fp32, tensor or nothing
+
+    @property
+    def ratio(self) -> float | None:
+        return self.step.speedup_over(self.peer)
+
+    @property
+    def share_of_limit(self) -> float | None:
+        return share(self.step.rate(self.unit), peak_rate(self.topic.bench["device"], self.limit))
+
+
+def peak_rate(device: Record, limit: str) -> float | None:
+    if limit == "tensor":
+        factor = TENSOR_OVER_FP32.get(device["compute_capability"], 0)
+        return factor * (device_peak(device, "GFLOPS") or 0)
+    return device_peak(device, {"memory": "GB/s", "fp32": "GFLOPS"}.get(limit, ""))
+
+
+def summit_of(topic: TopicData, wanted: dict[str, str]) -> Summit:
+    case = case_of(topic, wanted["case"])
+    steps = [row for row in case.steps if row.ms and row.id.endswith(wanted.get("step", ""))]
+    peer = next((row for row in case.peers if row.id == wanted.get("peer")), None)
+    if not steps or ("peer" in wanted and not peer):
+        raise CourseError(
+            f"{topic.id}/grading/report.json: nothing recorded matches the summary {wanted}."
+        )
+    unit = topic.description.rate_of(case.name)
+    return Summit(topic, case.caption, steps[-1], peer, unit, wanted.get("limit", ""))
+
+
+def summits(root: Path) -> Iterator[Summit]:
+    for stage_id in recorded_stages(root):
+        for topic in load_stage(root, stage_id).topics:
+            if topic.bench:
+                yield from (summit_of(topic, wanted) for wanted in topic.description.summary)
+
+
+def summary_table(rows: list[Summit]) -> Table:
+    def cells(row: Summit) -> dict[str, str]:
+        of_limit = f"{percent(row.share_of_limit)} of {row.limit}" if row.share_of_limit else ABSENT
+        return {
+            "Step": f"{row.topic.name}: {row.step.label}",
+            "Problem": row.caption,
+            "ms": figure(row.step.ms),
+            "Rate": figure(row.step.rate(row.unit), f" {row.unit}"),
+            "Peer": row.peer.label if row.peer else ABSENT,
+            "Peer's ms": figure(row.peer.ms if row.peer else None),
+            "Against it": times(row.ratio),
+            "Of the peak": of_limit,
+        }
+
+    return Table("", [cells(row) for row in rows])

@@ -1,0 +1,1 @@
+"""Taking measurements: benchmarks, their peers, and Nsight Compute."""

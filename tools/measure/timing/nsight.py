@@ -1,0 +1,103 @@
+"""Nsight Compute's evidence for each step of a topic, from one run of its benchmark."""
+
+import csv
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tools.base import machine
+from tools.base.catalog import Step, Topic
+from tools.base.console import err
+from tools.base.errors import CourseError
+from tools.measure.data.store import Record
+from tools.measure.timing import bench
+from tools.setup.driver import FORBIDDEN_COUNTERS
+
+METRICS = {
+    "gpu__time_duration.sum": "ns",
+    "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed": "dram_percent",
+    "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed": "memory_percent",
+    "sm__throughput.avg.pct_of_peak_sustained_elapsed": "compute_percent",
+    "sm__warps_active.avg.pct_of_peak_sustained_active": "occupancy_percent",
+    "smsp__thread_inst_executed_per_inst_executed.ratio": "active_lanes",
+    "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum": "bank_conflicts",
+    "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum": "shared_wavefronts",
+    "dram__bytes.sum": "dram_bytes",
+    "launch__registers_per_thread": "registers",
+}
+STALL = "smsp__average_warps_issue_stalled_(.*)_per_issue_active.ratio"
+STALL_METRICS = "regex:" + STALL.replace("(.*)", ".*")
+
+
+class UnavailableError(CourseError):
+    """Nsight Compute cannot run here. Commands say so and go on without it."""
+
+
+def number(text: str) -> float | None:
+    try:
+        return float(text.replace(",", ""))
+    except ValueError:  # "n/a": this GPU lacks the metric.
+        return None
+
+
+def blank_kernel(signature: str) -> Record:
+    name = signature.rpartition("(")[0].removeprefix("void ") or signature
+    return {"name": name, **dict.fromkeys(METRICS.values()), "stalls": {}}
+
+
+def parse(log: str, step_names: Sequence[str]) -> dict[str, list[Record]]:
+    """Each step's kernels. The benchmark wraps a step's call in an NVTX range of its name."""
+    kernels: dict[str, dict[str, Record]] = {}
+    for row in csv.DictReader(line for line in log.splitlines() if line.startswith('"')):
+        ranges = " ".join(cell for column, cell in row.items() if "Range" in column)
+        for name in set(re.findall(r"\w+", ranges)).intersection(step_names):
+            launches = kernels.setdefault(name, {})
+            kernel = launches.setdefault(row["ID"], blank_kernel(row["Kernel Name"]))
+            metric, value = row["Metric Name"], number(row["Metric Value"])
+            if metric in METRICS:
+                kernel[METRICS[metric]] = value
+            elif (stall := re.fullmatch(STALL, metric)) and value:
+                kernel["stalls"][stall[1]] = value
+    return {name: list(launches.values()) for name, launches in kernels.items()}
+
+
+def run_profiler(program: Sequence[str]) -> str:
+    ncu = machine.toolkit_program("ncu")
+    if ncu is None:
+        raise UnavailableError(
+            "Nsight Compute (ncu) is not installed. It comes with NVIDIA's full toolkit."
+        )
+    with tempfile.TemporaryDirectory() as folder, bench.gpu_to_ourselves():
+        log = Path(folder) / "log.csv"
+        options = ["--clock-control", "none", "--nvtx", "--csv", "--print-units", "base"]
+        metrics = ",".join([*METRICS, STALL_METRICS])
+        ran = subprocess.run(
+            [ncu, *options, "--metrics", metrics, "--log-file", log, *program],
+            env={**os.environ, "LC_ALL": "C"},
+            capture_output=True,
+            errors="replace",
+        )
+        text = log.read_text(errors="replace") if log.exists() else ""
+    if "ERR_NVGPUCTRPERM" in text + ran.stdout + ran.stderr:
+        raise UnavailableError(FORBIDDEN_COUNTERS)
+    if ran.returncode != 0:
+        errors = [line for line in text.splitlines() if line.startswith("==ERROR==")]
+        details = "\n".join([*errors, ran.stdout, ran.stderr]).strip()
+        raise UnavailableError(f"Nsight Compute failed:\n{details}")
+    return text
+
+
+def collect(topic: Topic, cases: Mapping[Step, str], solutions: bool) -> list[Record]:
+    """Profiles each step at its own case. Starting ncu is slow, so steps share a run."""
+    results = []
+    for case in dict.fromkeys(cases.values()):
+        steps = [step for step in cases if cases[step] == case]
+        program = [*bench.benchmark_command(topic, steps, solutions), "--once", "--case", case]
+        with err.status(f"Nsight Compute: {topic.id}"):
+            kernels = parse(run_profiler(program), [step.name for step in steps])
+        for name, launches in kernels.items():
+            results.append({"id": f"{topic.id}/{name}", "case": case, "kernels": launches})
+    return results

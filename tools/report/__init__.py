@@ -1,1 +1,0 @@
-"""Reports: measuring into versioned JSON files, and rendering pages from those files alone."""
