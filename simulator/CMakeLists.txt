@@ -30,7 +30,9 @@ if(WARPSIM_HAS_AVX2)
 endif()
 
 # The interpreter, which needs nothing of CUDA.
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS ptx/*.cpp exec/*.cpp checks/*.cpp counters/*.cpp)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
+  ptx/*.cpp decode/*.cpp machine/*.cpp observers/*.cpp)
+list(FILTER engine_sources EXCLUDE REGEX /machine/memory/[^/]*$)
 add_library(warpsim_engine STATIC ${engine_sources})
 target_link_libraries(warpsim_engine PUBLIC warpsim_options)
 set_target_properties(warpsim_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -42,7 +44,7 @@ find_package(Threads REQUIRED)
 include(unsupported.cmake)
 
 # The library that a program loads in place of the CUDA runtime.
-set(patterns memory/*.cpp report/*.cpp runtime/*.cpp libraries/matrix.cpp)
+set(patterns machine/memory/*.cpp report/*.cpp runtime/*.cpp libraries/matrix.cpp)
 if(TARGET CUDA::cublas)
   list(APPEND patterns libraries/blas*.cpp)
 endif()
@@ -59,7 +61,7 @@ set_target_properties(warpsim_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_library(warpsim_cold INTERFACE)
 target_compile_options(warpsim_cold INTERFACE -Og)
 target_link_libraries(warpsim_runtime PRIVATE warpsim_cold)
-file(GLOB hot_sources CONFIGURE_DEPENDS memory/*.cpp libraries/*.cpp)
+file(GLOB hot_sources CONFIGURE_DEPENDS machine/memory/*.cpp libraries/*.cpp)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O2)
 
 include(unity.cmake)

@@ -4,10 +4,10 @@ option(WARPSIM_UNITY "Compile each folder as one unit" ON)
 
 # Each of these has a file-local name that a neighbour has too, or must be an object of its own.
 set_source_files_properties(
-  checks/masks.cpp
-  exec/isa/arithmetic/compare.cpp exec/isa/arithmetic/floating.cpp
-  exec/isa/arithmetic/half.cpp exec/isa/arithmetic/video.cpp
-  exec/isa/matrix/quad_pairs.cpp exec/isa/matrix/transfer.cpp
+  observers/checks/masks.cpp
+  decode/arithmetic/compare.cpp decode/arithmetic/floating.cpp
+  decode/arithmetic/half.cpp decode/arithmetic/video.cpp
+  machine/isa/matrix/quad_pairs.cpp machine/isa/matrix/transfer.cpp
   runtime/api/unsupported.cpp runtime/kernels/fat_binary.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "memory/transfer.h"
+#include "machine/memory/transfer.h"
 #include "runtime/streams/streams.h"
 
 namespace warpsim {

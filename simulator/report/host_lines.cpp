@@ -16,7 +16,7 @@
 #include <string>
 #include <string_view>
 
-#include "memory/arena.h"
+#include "machine/memory/arena.h"
 #include "report/source.h"
 
 namespace warpsim {

@@ -9,7 +9,7 @@
 #include <memory>
 #include <mutex>
 
-#include "memory/memory.h"
+#include "machine/memory/memory.h"
 #include "report/journal.h"
 #include "runtime/base/api_error.h"
 #include "runtime/kernels/modules.h"

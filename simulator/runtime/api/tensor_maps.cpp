@@ -5,7 +5,7 @@
 #include <cstring>
 #include <string>
 
-#include "exec/tensor_map.h"
+#include "machine/tensor_map.h"
 #include "runtime/runtime.h"
 
 using namespace warpsim;

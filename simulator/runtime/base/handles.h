@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "memory/arena.h"
+#include "machine/memory/arena.h"
 #include "runtime/base/api_error.h"
 
 namespace warpsim {

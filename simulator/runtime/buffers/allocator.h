@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "memory/buffer.h"
+#include "machine/memory/buffer.h"
 
 namespace warpsim {
 

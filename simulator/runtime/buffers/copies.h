@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "memory/transfer.h"
+#include "machine/memory/transfer.h"
 #include "runtime/streams/streams.h"
 
 namespace warpsim {

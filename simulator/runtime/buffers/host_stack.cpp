@@ -2,7 +2,7 @@
 
 #include <unwind.h>
 
-#include "memory/arena.h"
+#include "machine/memory/arena.h"
 
 namespace warpsim {
 

@@ -1,7 +1,7 @@
 // `leak`: an allocation that is never freed.
 #pragma once
 
-#include "memory/memory.h"
+#include "machine/memory/memory.h"
 
 namespace warpsim {
 

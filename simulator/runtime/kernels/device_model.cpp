@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "memory/arena.h"
+#include "machine/memory/arena.h"
 #include "runtime/base/real_runtime.h"
 
 namespace warpsim {

@@ -1,7 +1,7 @@
 // `invalid-launch`: a shape that the device or the kernel does not allow.
 #pragma once
 
-#include "exec/launch.h"
+#include "machine/launch.h"
 #include "runtime/kernels/modules.h"
 
 namespace warpsim {

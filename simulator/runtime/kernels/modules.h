@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "exec/program.h"
-#include "memory/memory.h"
+#include "machine/memory/memory.h"
+#include "machine/program.h"
 #include "runtime/kernels/device_model.h"
 
 namespace warpsim {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "memory/footprint.h"
+#include "machine/memory/footprint.h"
 #include "report/timeline.h"
 
 namespace warpsim {

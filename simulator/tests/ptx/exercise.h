@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "exec/launch.h"
+#include "machine/launch.h"
 
 namespace warpsim::test {
 

@@ -1,0 +1,143 @@
+#include "machine/builtins.h"
+
+#include <cstring>
+
+#include "machine/format.h"
+#include "machine/grid.h"
+#include "observers/checks/limits.h"
+
+namespace warpsim {
+namespace {
+
+using Outcome = LaunchResult::Outcome;
+
+constexpr std::size_t kMaxStringBytes = std::size_t{1} << 20;
+
+// One thread's call.
+class Invocation {
+ public:
+  Invocation(const Context& context, const Instruction& call, unsigned lane)
+      : context_{context.registers, lane_bit(lane), context.warp},
+        call_(call),
+        lane_(lane),
+        grid_(*context.warp.grid),
+        frame_(*context.warp.frame),
+        site_(frame_.function->calls[call.target]) {}
+
+  void print() {
+    const std::uint64_t values = argument(1);
+    const Formatted formatted = format_printf(
+        read_string(argument(0)),
+        [&](std::size_t offset, unsigned bytes) { return read(values + offset, bytes); },
+        [&](std::uint64_t address) { return read_string(address); });
+    if (grid_.request.print && !grid_.request.print(formatted.text)) {
+      stop_output_flood(context_.warp, call_, lane_);
+    }
+    ++grid_.memory_version;  // a loop that prints is stopped by the limit on output
+    give(formatted.arguments);
+  }
+
+  void fail_assertion() {
+    if (Fault* fault = grid_.report("assert", context_.warp, call_)) {
+      fault->message = "Assertion `" + read_string(argument(0)) + "` failed";
+      fault->note = grid_.thread_name(context_.warp, lane_) + " finds it false";
+      fault->remedy = "The kernel stops here, and every later CUDA call returns cudaErrorAssert.";
+    }
+    grid_.stop(Outcome::kAssert, context_.warp, call_, lane_);
+  }
+
+  void allocate() {
+    const Allocation* allocation =
+        grid_.memory.allocate(Allocation::Kind::kHeap, argument(0), grid_.request.device);
+    give(allocation != nullptr ? allocation->address : 0);
+  }
+
+  void release() {
+    const std::uint64_t address = argument(0);
+    if (address == 0) return;
+    Allocation* allocation = grid_.memory.find(address);
+    const bool from_malloc = allocation != nullptr && allocation->address == address &&
+                             allocation->kind == Allocation::Kind::kHeap;
+    if (from_malloc && !allocation->freed) {
+      grid_.memory.release(*allocation);
+    } else if (Fault* fault = grid_.report("invalid-pointer", context_.warp, call_)) {
+      fault->message = from_malloc ? "double free in a kernel"
+                                   : "free of a pointer that no kernel's malloc returned";
+      fault->note = grid_.thread_name(context_.warp, lane_) + " frees " + hex(address);
+      fault->remedy = "One thread should free each allocation, once. cudaFree frees cudaMalloc's.";
+    }
+  }
+
+ private:
+  std::uint64_t argument(std::size_t index) {
+    std::uint64_t value = 0;
+    if (index >= site_.arguments.size()) return value;
+    const LocalObject& object = site_.arguments[index];
+    std::memcpy(&value, frame_.locals_of(lane_) + object.begin,
+                std::min(sizeof value, object.end - object.begin));
+    return value;
+  }
+
+  void give(std::uint64_t value) {
+    for (const LocalObject& object : site_.results) {
+      std::memcpy(frame_.locals_of(lane_) + object.begin, &value,
+                  std::min(sizeof value, object.end - object.begin));
+      Monitor::on_result(frame_, object, lane_);
+    }
+  }
+
+  std::uint64_t read(std::uint64_t address, unsigned bytes) {
+    Addresses addresses{};
+    addresses[lane_] = address;
+    Lanes<std::uint64_t> values{};
+    load(context_, call_, addresses, bytes, values.data());
+    std::uint64_t value = 0;
+    std::memcpy(&value, reinterpret_cast<std::byte*>(values.data()) + std::size_t{lane_} * bytes,
+                bytes);
+    return value;
+  }
+
+  std::string read_string(std::uint64_t address) {
+    if (address == 0) return "(null)";
+    const Allocation* literal = grid_.memory.find(address);
+    if (literal != nullptr && !literal->freed && literal->holds(address, 1)) {
+      const char* text =
+          reinterpret_cast<const char*>(literal->data) + (address - literal->address);
+      return {text, strnlen(text, literal->address + literal->size - address)};
+    }
+    std::string text;
+    while (text.size() < kMaxStringBytes) {
+      const auto next = static_cast<char>(read(address + text.size(), 1));
+      if (next == '\0') break;
+      text += next;
+    }
+    return text;
+  }
+
+  Context context_;
+  const Instruction& call_;
+  unsigned lane_;
+  Grid& grid_;
+  Frame& frame_;
+  const Call& site_;
+};
+
+}  // namespace
+
+void call_builtin(const std::string& name, const Context& context, const Instruction& call) {
+  void (Invocation::*builtin)() = nullptr;
+  if (name == "vprintf") builtin = &Invocation::print;
+  if (name == "__assertfail") builtin = &Invocation::fail_assertion;
+  if (name == "malloc") builtin = &Invocation::allocate;
+  if (name == "free") builtin = &Invocation::release;
+  if (builtin == nullptr) {
+    const bool nested = name.find("cuda") != std::string::npos;
+    stop_unsupported(
+        context, call,
+        (nested ? "the device-side runtime call `" : "a call of the undefined function `") +
+            function_name(name) + "`");
+  }
+  for (const unsigned lane : EachLane(context.mask)) (Invocation(context, call, lane).*builtin)();
+}
+
+}  // namespace warpsim

@@ -1,0 +1,148 @@
+#include "machine/frames.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "decode/windows.h"
+#include "machine/builtins.h"
+#include "machine/grid.h"
+#include "machine/meetings.h"
+#include "observers/checks/limits.h"
+
+namespace warpsim {
+namespace {
+
+constexpr unsigned kMaxCallDepth = 1024;
+
+Frame& make_frame(Grid& grid, const Function& function, Activity& activity) {
+  Frame& frame = grid.frames.emplace_back();
+  frame.function = &function;
+  frame.activity = &activity;
+  frame.number = grid.frames.size() - 1;
+  frame.slots.resize(function.slots.size());
+  frame.lane_stride = round_up(function.frame_bytes, alignof(std::max_align_t));
+  frame.locals.resize(frame.lane_stride * kWarpSize);
+  for (const Literal& literal : function.literals) {
+    const std::uint64_t bits =
+        literal.bits + (literal.local_address ? std::uint64_t{frame.number} << kFrameShift : 0);
+    if (function.slots[literal.slot].wide) {
+      frame.registers().at<std::uint64_t>(literal.slot).fill(bits);
+    } else {
+      frame.registers().at<std::uint32_t>(literal.slot).fill(bits);
+    }
+  }
+  return frame;
+}
+
+void leave(Frame& frame, LaneMask lanes) {
+  frame.lanes &= ~lanes;
+  if (frame.lanes != 0) return;
+  frame.warp = nullptr;
+  frame.activity->spare_frames.push_back(&frame);
+}
+
+void pass(Frame& from, const std::vector<LocalObject>& sources, Frame& to,
+          const std::vector<LocalObject>& destinations, LaneMask lanes) {
+  for (std::size_t i = 0; i < std::min(sources.size(), destinations.size()); ++i) {
+    const LocalObject& source = sources[i];
+    const LocalObject& destination = destinations[i];
+    const std::size_t bytes =
+        std::min(source.end - source.begin, destination.end - destination.begin);
+    for (const unsigned lane : EachLane(lanes)) {
+      std::memcpy(to.locals_of(lane) + destination.begin, from.locals_of(lane) + source.begin,
+                  bytes);
+    }
+    Monitor::on_pass(from, source.begin, to, destination.begin, bytes, lanes);
+  }
+}
+
+Callee& find_callee(Warp& warp, const Instruction& instruction, std::uint64_t address,
+                    unsigned lane) {
+  Grid& grid = *warp.grid;
+  if (Callee* callee = grid.linker.callee_at(address)) return *callee;
+  if (Fault* fault = grid.report("invalid-pointer", warp, instruction)) {
+    fault->message = "call through a pointer that is not a device function's";
+    fault->note = grid.thread_name(warp, lane) + " calls " + hex(address);
+    fault->remedy =
+        "Take a __device__ function's address in device code. An object with virtual functions "
+        "must be constructed there too.";
+  }
+  grid.stop(LaunchResult::Outcome::kIllegalAddress, warp, instruction, lane);
+}
+
+}  // namespace
+
+Frame& enter(Warp& warp, const Function& function, LaneMask lanes, const Instruction* call) {
+  Grid& grid = *warp.grid;
+  Activity& activity = grid.activities[&function];
+  if (activity.tallies.empty()) {
+    activity.tallies.resize(function.code.size());
+    activity.sites.resize(function.code.size());
+    if (call != nullptr) activity.called_from = grid.place_of(*warp.frame, *call);
+  }
+  if (activity.spare_frames.empty()) {
+    activity.spare_frames.push_back(&make_frame(grid, function, activity));
+  }
+  Frame& frame = *activity.spare_frames.back();
+  activity.spare_frames.pop_back();
+  frame.warp = &warp;
+  frame.caller = call != nullptr ? warp.frame : nullptr;
+  frame.call = call;
+  frame.depth = call != nullptr ? warp.frame->depth + 1 : 0;
+  frame.lanes = lanes;
+  Monitor::on_enter(frame);
+  return frame;
+}
+
+void call(Warp& warp, const Path& path) {
+  Grid& grid = *warp.grid;
+  Frame& caller = *path.frame;
+  const Instruction& instruction = path.instruction();
+  const Call& site = caller.function->calls[instruction.target];
+  const Addresses& addresses = caller.registers().at<std::uint64_t>(instruction.in[0]);
+  check_budget(warp, instruction, path.lanes);
+  if (caller.depth >= kMaxCallDepth || grid.frames.size() + kWarpSize >= kMaxFrames) {
+    stop_deep_recursion(warp, instruction, path.lanes, caller.depth);
+  }
+  for (LaneMask rest = path.lanes; rest != 0;) {
+    const std::uint64_t address = addresses[first_lane(rest)];
+    LaneMask lanes = 0;
+    for (const unsigned lane : EachLane(rest)) {
+      if (addresses[lane] == address) lanes |= lane_bit(lane);
+    }
+    rest &= ~lanes;
+    Callee& callee = find_callee(warp, instruction, address, first_lane(lanes));
+    if (!callee.text->is_defined) {
+      call_builtin(callee.text->name, {caller.registers(), lanes, warp}, instruction);
+      warp.paths.push_back({&caller, path.pc + 1, lanes});
+      continue;
+    }
+    const Function& function = grid.linker.decode(callee);
+    Frame& frame = enter(warp, function, lanes, &instruction);
+    pass(caller, site.arguments, frame, function.parameters, lanes);
+    warp.paths.push_back({&frame, 0, lanes});
+  }
+}
+
+void return_from(Warp& warp, const Path& path) {
+  Frame& frame = *path.frame;
+  if (frame.caller == nullptr) {
+    exit_threads(warp, path);
+    return;
+  }
+  const Call& site = frame.caller->function->calls[frame.call->target];
+  pass(frame, frame.function->results, *frame.caller, site.results, path.lanes);
+  warp.paths.push_back({frame.caller, frame.call->pc + 1, path.lanes});
+  leave(frame, path.lanes);
+}
+
+void exit_threads(Warp& warp, const Path& path) {
+  for (Frame* frame = path.frame; frame != nullptr; frame = frame->caller) {
+    leave(*frame, path.lanes);
+  }
+  warp.live &= ~path.lanes;
+  warp.block->live_threads -= lane_count(path.lanes);
+  stop_waiting_for_exited(warp);
+}
+
+}  // namespace warpsim

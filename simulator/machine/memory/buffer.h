@@ -1,0 +1,53 @@
+// An allocation, with what the runtime knows of it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "machine/memory/allocation.h"
+#include "machine/memory/arena.h"
+
+namespace warpsim {
+
+// A pool of stream-ordered memory. It keeps nothing back, so only its accounts are simulated.
+struct Pool {
+  int device = 0;
+  unsigned open_to = 0;  // bit i: device i may touch the pool's memory
+  std::uint64_t used = 0, most_used = 0;
+  std::uint64_t release_threshold = 0;
+};
+
+// What the program has said about a page of managed memory. Pages do not really move.
+struct Advice {
+  static constexpr int kNowhere = -2;  // cudaInvalidDeviceId; the host is -1
+
+  int read_mostly = 0;
+  int preferred_location = kNowhere, last_prefetch = kNowhere;
+};
+
+struct Buffer : Allocation, std::enable_shared_from_this<Buffer> {
+  // Decides which function may free it.
+  enum class Origin : std::uint8_t { kDeviceCode, kMalloc, kHostAlloc, kHostRegister };
+
+  Origin origin = Origin::kDeviceCode;
+  std::uint64_t serial = 0;
+  unsigned flags = 0;
+  std::shared_ptr<Pool> pool;
+  std::vector<Advice> advice;  // by page, once there is any
+  bool free_queued = false;    // by cudaFreeAsync
+  bool may_outlive = false;    // no leak if it is never freed
+  Arena::Slot slot;
+
+  [[nodiscard]] bool host_visible() const {
+    return kind == Kind::kPinned || kind == Kind::kManaged;
+  }
+};
+
+// "device buffer `d_out`". It looks at the host's debug information.
+std::string label(const Buffer& buffer);
+// For a report: where it was allocated, with its size, and where it was freed.
+std::vector<Fault::Related> history(const Buffer& buffer);
+
+}  // namespace warpsim

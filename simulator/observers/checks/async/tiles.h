@@ -1,0 +1,66 @@
+// `missing-sync` and `race` for shared memory that bulk copies and wgmma use.
+//
+// Such an operation is under way until some thread has waited for it. Whoever touches its bytes,
+// unless both only read, must come after one of those waits, in the order of race/ordering.h.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+
+#include "observers/checks/async/state.h"
+#include "observers/checks/race/detector.h"
+
+namespace warpsim {
+
+class TileGuard {
+ public:
+  TileGuard(Grid& grid, RaceDetector& races);
+
+  // Each starts an operation, to which the async proxy's accesses then belong.
+  void on_copy(const Issuer& issuer, const std::byte* mbarrier, const SharedArray& home);
+  void on_bulk_store(const Issuer& issuer);
+  void on_multiply(const Issuer& issuer);
+
+  void on_access(const Request& request) {
+    if (enabled_) check(request);
+  }
+  void on_proxy_fence() { ++proxy_fences_; }
+
+  static void on_bulk_commit(Warp& warp, LaneMask lanes);
+  void on_bulk_wait(Warp& warp, LaneMask lanes, std::uint32_t pending);
+  // The lanes have seen that the groups before `completed` are complete.
+  void on_wait(Sequence& sequence, const Warp& warp, LaneMask lanes, std::uint32_t completed);
+
+  // Whether a fault was reported on this SharedVariable.
+  [[nodiscard]] bool names(const void* object) const { return objects_.count(object) != 0; }
+
+ private:
+  // The lanes that are known to come after a group.
+  struct Verdict {
+    const Sequence* sequence = nullptr;
+    std::uint32_t group = 0;
+    LaneMask lanes = 0;
+  };
+
+  void start(AsyncOperation::Kind kind, const Issuer& issuer, const Sequence* sequence,
+             std::uint32_t group);
+  void check(const Request& request);
+  void check_column(const Request& request, unsigned column);
+  void check_against_threads(const Request& request);
+  void leave_marks(const Request& request);
+  LaneMask lanes_after(const AsyncOperation& operation, Warp& warp, LaneMask lanes);
+  Fault* report(const char* kind, const Request& request, std::uint32_t other_place);
+  void report_early(const Request& request, unsigned lane, const AsyncOperation& earlier);
+
+  Grid& grid_;
+  RaceDetector& races_;
+  bool enabled_;
+  std::uint32_t proxy_fences_ = 0;
+  const AsyncOperation* current_ = nullptr;
+  // By column; they hold for one operation, or for one request of a thread.
+  std::array<Verdict, AsyncArrayShadow::kFirstMultiply + kMaxWarpgroups> verdicts_{};
+  std::set<const void*> objects_;
+};
+
+}  // namespace warpsim

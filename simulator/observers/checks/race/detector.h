@@ -1,0 +1,48 @@
+// `race`: two accesses to one byte, one of them a write, that nothing puts in order.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "observers/checks/race/history.h"
+#include "observers/checks/race/ordering.h"
+#include "observers/checks/race/reporter.h"
+
+namespace warpsim {
+
+class RaceDetector {
+ public:
+  explicit RaceDetector(Grid& grid);
+
+  // For a store, before its data moves.
+  void on_shared_access(const Request& request);
+  void on_global_access(const Request& request);
+  // For an access of the async proxy, which leaves no marks: a thread's that it races with.
+  std::optional<Stamp> find_unordered(const Request& request);
+  void on_barrier_complete(Block& block, unsigned number);
+  void on_cluster_barrier_complete(Cluster& cluster);
+  static void on_block_start(Block& block);
+
+  // Until called with nothing, stores count as made by the copy at `place`, which lands later.
+  void attribute_stores_to(std::optional<std::uint32_t> place) { copy_place_ = place; }
+
+  HappensBefore& order() { return order_; }
+  [[nodiscard]] bool found_race_on(const void* object) const { return reporter_.names(object); }
+
+ private:
+  [[nodiscard]] Stamp stamp_of(const Request& request) const;
+  [[nodiscard]] bool may_be_written(const Allocation& allocation) const;
+  void check(const Request& request, History& history, Pages& pages);
+
+  Grid& grid_;
+  HappensBefore order_;
+  RaceReporter reporter_;
+  History history_;
+  std::unordered_map<const Allocation*, Pages> pages_;
+  std::vector<const Allocation*> written_;  // through the kernel's parameters
+  std::optional<std::uint32_t> copy_place_;
+};
+
+}  // namespace warpsim

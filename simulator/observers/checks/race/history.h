@@ -1,0 +1,116 @@
+// The last accesses to each word of memory.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "decode/lanes.h"
+#include "observers/checks/race/stamp.h"
+
+namespace warpsim {
+
+// One thread's access: a stamp's number, then kSharedByMany, then the lane. Later ones are larger.
+using Mark = std::uint32_t;
+constexpr Mark kSharedByMany = kWarpSize;  // several threads stored this same value
+constexpr Mark kMarksPerStamp = 2 * kWarpSize;
+
+constexpr unsigned lane_of(Mark mark) { return mark % kWarpSize; }
+
+// Of readers, and of atomic updaters, two that are not ordered are kept: no later access can be by
+// the thread of both.
+enum Column : std::uint8_t { kWriter, kReader, kOtherReader, kUpdater, kOtherUpdater, kColumns };
+
+// The marks of 4 KB. Its cells are as wide as the narrowest access so far, and a column takes no
+// memory until it is used.
+class Page {
+ public:
+  static constexpr std::size_t kBytes = 4096;
+
+  Page(std::size_t bytes, unsigned shift);
+
+  [[nodiscard]] unsigned shift() const { return shift_; }
+  void split_cells(unsigned shift);
+
+  [[nodiscard]] Mark get(Column column, std::size_t cell) const { return views_[column][cell]; }
+  void set(Column column, std::size_t cell, Mark mark) { *row(column, cell) = mark; }
+  [[nodiscard]] bool has(Column column) const { return !columns_[column].empty(); }
+  // The marks from `cell` on.
+  Mark* row(Column column, std::size_t cell) {
+    if (!has(column)) make(column);
+    return &columns_[column][cell];
+  }
+
+ private:
+  void make(Column column);
+
+  std::size_t bytes_;
+  unsigned shift_;
+  std::array<const Mark*, kColumns> views_{};
+  std::array<std::vector<Mark>, kColumns> columns_;
+};
+
+// The pages of one array or allocation.
+class Pages {
+ public:
+  explicit Pages(std::size_t bytes = 0) : bytes_(bytes) {}
+
+  // The page of `offset`, with cells no wider than 2^shift bytes.
+  Page& at(std::size_t offset, unsigned shift) {
+    const std::size_t index = offset / Page::kBytes;
+    if (index >= pages_.size() || !pages_[index] || pages_[index]->shift() > shift) {
+      prepare(index, shift);
+    }
+    return *pages_[index];
+  }
+
+  // Empties the pages if their marks are from before History::generation().
+  void keep_up_with(std::uint32_t generation) {
+    if (generation_ != generation) pages_.clear();
+    generation_ = generation;
+  }
+
+ private:
+  void prepare(std::size_t index, unsigned shift);
+
+  std::size_t bytes_;
+  std::uint32_t generation_ = 0;
+  std::vector<std::unique_ptr<Page>> pages_;
+};
+
+// The stamps that marks refer to: a block's for its shared memory, the grid's for global memory.
+class History {
+ public:
+  // Some lanes of one stamp.
+  struct Writers {
+    Mark mark;
+    LaneMask lanes;
+  };
+
+  // The mark of the stamp's lane 0.
+  Mark mark_of(const Stamp& stamp);
+  [[nodiscard]] bool remembers(Mark mark) const { return mark >= oldest_; }
+  const Stamp& operator[](Mark mark) const { return stamps_[(mark - oldest_) / kMarksPerStamp]; }
+  [[nodiscard]] const std::vector<Stamp>& stamps() const { return stamps_; }
+  [[nodiscard]] Mark next() const { return oldest_ + stamps_.size() * kMarksPerStamp; }
+  // Grows each time that the numbers of marks run out and start again.
+  [[nodiscard]] std::uint32_t generation() const { return generation_; }
+
+  void forget() { forget(stamps_.size()); }
+
+  // Who stored the value of the cell at `data`, if its mark is kSharedByMany.
+  std::vector<Writers>& writers_of(const std::byte* data);
+
+ private:
+  void forget(std::size_t count);
+
+  Mark oldest_ = kMarksPerStamp;
+  std::uint32_t generation_ = 0;
+  std::vector<Stamp> stamps_;
+  std::unordered_map<const std::byte*, std::vector<Writers>> writers_;
+};
+
+}  // namespace warpsim

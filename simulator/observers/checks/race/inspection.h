@@ -1,0 +1,37 @@
+// Compares one request with the marks of the cells that it touches, and leaves its own.
+#pragma once
+
+#include <cstddef>
+
+#include "observers/checks/race/history.h"
+#include "observers/checks/race/ordering.h"
+#include "observers/checks/race/reporter.h"
+
+namespace warpsim {
+
+struct Access {
+  const Request& request;
+  const Stamp& stamp;
+  Mark mark;  // of lane 0
+  History& history;
+  Pages& pages;
+  const HappensBefore& order;
+  RaceReporter& reporter;
+};
+
+void inspect(const Access& access);
+
+// The mark of an access that conflicts with the request and does not come before it, or 0. It
+// leaves none of its own.
+Mark find_rival(const Request& request, const History& history, Pages& pages,
+                const HappensBefore& order);
+
+// Leaves the marks of a load that is known to race with nothing before it.
+void mark_load(const Shape& shape, std::size_t offset, Mark mark, const History& history,
+               Pages& pages);
+
+// Added to offsets, so that cells are aligned as addresses are: registered host memory may start
+// anywhere.
+inline std::size_t skew_of(const Target& target) { return target.address % 16; }
+
+}  // namespace warpsim

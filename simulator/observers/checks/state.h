@@ -1,0 +1,124 @@
+// What the checks keep beside each frame, warp, block, cluster and shared array.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "decode/function.h"
+#include "machine/memory/byte_set.h"
+#include "machine/shape.h"
+#include "observers/checks/async/state.h"
+#include "observers/checks/race/history.h"
+#include "observers/checks/race/lane_order.h"
+#include "observers/checks/race/releases.h"
+#include "observers/checks/undefined/taint.h"
+
+namespace warpsim {
+
+struct SharedVariable;
+
+// See observers/checks/hang.h.
+struct LoopWatch {
+  void restart() { trips = quiet_looks = 0; }
+
+  std::uint64_t trips = 0;
+  std::uint64_t quiet_looks = 0;  // since memory last changed
+  std::uint64_t version = 0;      // of memory, during those
+  // An earlier trip: its lanes (0 for none), Warp::waits and the registers of Loop::state.
+  LaneMask lanes = 0;
+  std::uint64_t waits = 0;
+  std::vector<SlotStorage> sample;
+};
+
+struct FrameShadow {
+  std::size_t tainted_slots = 0;
+  std::vector<Taint> taints;     // by slot
+  std::vector<OriginId> locals;  // by byte
+  std::vector<LoopWatch> loops;
+  std::vector<PendingSum> sums;  // by slot; empty until a wgmma runs
+};
+
+// What a warp's next flag or atomic will publish, to its own block and to the others.
+struct Fenced {
+  Release for_block = 0, for_grid = 0;
+};
+
+// See observers/checks/bypass.h.
+struct RecentStep {
+  const Function* function = nullptr;
+  const Instruction* instruction = nullptr;
+  LaneMask lanes = 0;
+};
+
+struct WarpShadow {
+  std::uint32_t time = 1;
+  LaneOrder load_order, store_order;
+  View view;  // acquired since the last barrier
+  Fenced fenced;
+  AsyncWarpShadow async;
+  LaneMask after_dependency = 0;  // see observers/checks/dependency.h
+
+  Taint exchanged;  // of Exchange::values
+  std::array<RecentStep, 4> steps;
+  std::size_t step_count = 0;                    // since the last barrier
+  std::uint64_t stalled_at = ~std::uint64_t{0};  // a version of memory
+};
+
+// A warp's latest access to another block's shared memory. See observers/checks/clusters.h.
+struct Visit {
+  Stamp stamp;
+  unsigned lane = 0;
+  std::uint32_t phase = 0;  // of the cluster's barrier: the first that must wait for it
+  const SharedVariable* variable = nullptr;
+  const std::byte* flag = nullptr;  // what it set, if the owner could be polling that
+};
+
+struct BlockShadow {
+  std::uint32_t epoch = 0;
+  View view;
+  // At each barrier that waits for a given number of threads.
+  std::array<Release, 16 + kMaxWarpgroups> arrivals{};
+  AsyncBlockShadow async;
+  History history;  // of shared memory; rank 0 keeps a cluster's
+  bool has_polled = false;
+  std::unordered_map<const std::byte*, Mark> polled;  // the next mark, when it last looked
+  std::unordered_map<const std::byte*, Mark> drawn;   // likewise, when it last took a ticket
+
+  std::uint32_t cluster_phases_seen = 0;                  // by any of its threads
+  std::map<std::pair<unsigned, unsigned>, Visit> visits;  // by the visitor's rank and warp
+  bool has_awaited_dependency = false;
+  bool triggered_early = false;  // let the next kernel start while the one before may still run
+};
+
+struct ClusterShadow {
+  Release first_release = 0;           // none before it is of this cluster
+  Release arrivals = 0, complete = 0;  // at its barrier: in this phase, and in the one before
+  bool orders_all = true;              // whether the phase comes after every shared access so far
+  std::vector<std::pair<Stamp, unsigned>> dependency_waits;  // each with its lane
+};
+
+struct DeferredLoad {
+  Stamp stamp;
+  std::shared_ptr<Shape> shape;
+  std::size_t offset = 0;
+};
+
+struct SharedShadow {
+  ByteSet defined;
+  std::vector<OriginId> origins;  // of the other bytes; empty while all are kNeverWritten
+
+  Pages pages;
+  // Between two barriers most arrays are only read, and then their marks are never needed.
+  bool stored = false;
+  std::vector<DeferredLoad> deferred;
+
+  AsyncArrayShadow async;
+};
+
+}  // namespace warpsim

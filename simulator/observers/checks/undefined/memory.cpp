@@ -1,0 +1,188 @@
+#include "observers/checks/undefined/memory.h"
+
+#include <algorithm>
+
+#include "machine/grid.h"
+#include "machine/targets.h"
+
+namespace warpsim {
+namespace {
+
+using Kind = Origin::Kind;
+
+// Null for local memory and parameters.
+ByteSet* defined_bytes(const Target& target) {
+  if (target.shared != nullptr) return &target.shared->shadow.defined;
+  return target.allocation != nullptr ? &target.allocation->written : nullptr;
+}
+
+OriginId* local_origins(const Target& target, std::size_t offset) {
+  return &target.frame->shadow.locals[target.data - target.frame->locals.data() + offset];
+}
+
+bool surely_defined(const Request& request) {
+  constexpr std::size_t kLongestScan = 2048;
+  const ByteSet* defined = defined_bytes(request.target);
+  if (defined == nullptr) return request.target.frame == nullptr;
+  const std::size_t span = request.shape->span;
+  return defined->full() || (span <= kLongestScan && defined->count(request.offset, span) == span);
+}
+
+OriginId origin_at(const Target& target, std::size_t offset, unsigned bytes) {
+  if (target.frame != nullptr) {
+    const OriginId* first = local_origins(target, offset);
+    return std::find(first, first + bytes, kDefined) == first + bytes ? *first : kDefined;
+  }
+  if (defined_bytes(target)->count(offset, bytes) != 0) return kDefined;
+  if (target.shared == nullptr || target.shared->shadow.origins.empty()) return kNeverWritten;
+  return target.shared->shadow.origins[offset];
+}
+
+void set_origin(const Target& target, std::size_t offset, std::size_t bytes, OriginId origin) {
+  if (target.frame != nullptr) {
+    std::fill_n(local_origins(target, offset), bytes, origin);
+  } else if (origin == kDefined || target.shared == nullptr) {
+    defined_bytes(target)->insert(offset, bytes);
+  } else {
+    SharedShadow& shadow = target.shared->shadow;
+    shadow.defined.erase(offset, bytes);
+    shadow.origins.resize(target.size, kNeverWritten);
+    std::fill_n(&shadow.origins[offset], bytes, origin);
+  }
+}
+
+void write(const Request& request, unsigned first_byte, unsigned bytes, Taint taint) {
+  const Shape& shape = *request.shape;
+  if (shape.contiguous && bytes == shape.bytes && request.target.frame == nullptr &&
+      (!taint || taint.lanes == kAllLanes)) {
+    return set_origin(request.target, request.offset, shape.span, taint ? taint.origin : kDefined);
+  }
+  for (const unsigned lane : EachLane(shape.lanes)) {
+    set_origin(request.target, request.offset_of(lane) + first_byte, bytes,
+               has_lane(taint.lanes, lane) ? taint.origin : kDefined);
+  }
+}
+
+// With -G a struct is copied word by word, padding and all: one expression loads several words,
+// and stores each through a generic address.
+bool copies_a_struct(const Function& function, const Instruction& store) {
+  bool loaded = false;
+  unsigned stores = 0;
+  for (const Instruction& each : function.code) {
+    if (each.place != store.place || each.memory.space != ptx::Space::kGeneric) continue;
+    loaded = loaded || (each.role == Role::kLoad && each.out[0] == store.in[1]);
+    stores += each.role == Role::kStore ? 1 : 0;
+  }
+  return loaded && stores > 1;
+}
+
+}  // namespace
+
+Taint MemoryTaints::read(const Request& request, unsigned first_byte, unsigned bytes) {
+  const Target& target = request.target;
+  const Instruction& instruction = request.instruction;
+  Taint taint;
+  for (const unsigned lane : EachLane(request.shape->lanes)) {
+    const OriginId origin = origin_at(target, request.offset_of(lane) + first_byte, bytes);
+    if (origin != kDefined) taint |= {lane_bit(lane), origin};
+  }
+  if (!taint) return taint;
+
+  const unsigned lane = first_lane(taint.lanes);
+  const auto add = [&](Kind kind, std::size_t detail) {
+    return Taint{taint.lanes,
+                 origins_.add(kind, request.warp, instruction, lane, identity_of(target), detail)};
+  };
+  if (taint.origin != kNeverWritten) {
+    const Origin& origin = origins_[taint.origin];
+    return origin.kind == Kind::kCopy ? add(Kind::kEarlyRead, origin.place) : taint;
+  }
+  const std::size_t element = (request.offset + request.shape->offsets[lane] + first_byte) / bytes;
+  if (target.allocation != nullptr) return add(Kind::kGlobal, element);
+  if (grid_.place(instruction.place).in_algorithm) return {};
+  return add(target.shared != nullptr ? Kind::kShared : Kind::kLocal, element);
+}
+
+void MemoryTaints::on_load(const Request& request) {
+  if (surely_defined(request)) {
+    some_defined_ = true;
+    return;
+  }
+  const Instruction& instruction = request.instruction;
+  const Shape& shape = *request.shape;
+  if (instruction.role == Role::kLoad) {
+    const unsigned bytes = shape.bytes / instruction.out.size();
+    for (unsigned i = 0; i < instruction.out.size(); ++i) {
+      RegisterTaints::write(*request.warp.frame, instruction.out[i], shape.lanes,
+                            read(request, i * bytes, bytes));
+    }
+    return;
+  }
+  const Taint taint = read(request, 0, shape.bytes);
+  if (taint && instruction.role == Role::kCall) {
+    origins_.report(taint, request.warp, instruction, "is printed");
+  }
+  transfer_ |= taint;
+  some_defined_ = some_defined_ || taint.lanes != shape.lanes;
+}
+
+Taint MemoryTaints::stored_by(const Request& request, std::size_t element) {
+  const Instruction& instruction = request.instruction;
+  if (instruction.role != Role::kStore) return transfer_.in(request.shape->lanes);
+  return registers_.read(request.warp, instruction, instruction.in[1 + element],
+                         request.shape->lanes);
+}
+
+void MemoryTaints::on_store(const Request& request) {
+  const Instruction& instruction = request.instruction;
+  const Shape& shape = *request.shape;
+  const bool from_registers = instruction.role == Role::kStore;
+  if (from_registers && request.warp.frame->shadow.tainted_slots == 0) {
+    if (!surely_defined(request)) write(request, 0, shape.bytes, {});
+    return;
+  }
+  const unsigned elements = from_registers ? instruction.in.size() - 1 : 1;
+  const unsigned bytes = shape.bytes / elements;
+  Taint any;
+  LaneMask whole = shape.lanes;
+  for (unsigned i = 0; i < elements; ++i) {
+    const Taint taint = stored_by(request, i);
+    if (taint || !surely_defined(request)) write(request, i * bytes, bytes, taint);
+    any |= taint;
+    whole &= taint.lanes;
+  }
+  if (!any || request.target.allocation == nullptr) return;
+  // A struct's padding is stored along with its members.
+  if (origins_[any.origin].kind < Kind::kAbsentLane) any = any.in(whole);
+  if (!any || (from_registers && copies_a_struct(*request.warp.frame->function, instruction)))
+    return;
+  origins_.report(any, request.warp, instruction, "reaches global memory");
+}
+
+void MemoryTaints::on_atomic(const Request& request) {
+  Warp& warp = request.warp;
+  const Instruction& instruction = request.instruction;
+  const Shape& shape = *request.shape;
+  if (warp.frame->shadow.tainted_slots == 0 && surely_defined(request)) return;
+  const Taint old = read(request, 0, shape.bytes);
+  Taint operand;
+  for (std::size_t i = 1; i < instruction.in.size(); ++i) {
+    operand |= registers_.read(warp, instruction, instruction.in[i], shape.lanes);
+  }
+  for (const Slot out : instruction.out) RegisterTaints::write(*warp.frame, out, shape.lanes, old);
+
+  Taint result = instruction.memory.replaces ? Taint{} : old;
+  result |= operand;
+  // The last lane at an address writes last, but an undefined operand of any spoils the sum.
+  for (const unsigned lane : EachLane(instruction.memory.replaces ? shape.lanes : 0)) {
+    set_origin(request.target, request.offset_of(lane), shape.bytes, kDefined);
+  }
+  for (const unsigned lane : EachLane(result.lanes)) {
+    set_origin(request.target, request.offset_of(lane), shape.bytes, result.origin);
+  }
+  if (result && request.target.allocation != nullptr) {
+    origins_.report(result, warp, instruction, "reaches global memory");
+  }
+}
+
+}  // namespace warpsim
