@@ -42,9 +42,10 @@ if(NOT TARGET nlohmann_json::nlohmann_json)
 endif()
 find_package(Threads REQUIRED)
 include(unsupported.cmake)
+include(device/profiles.cmake)
 
 # The library that a program loads in place of the CUDA runtime.
-set(patterns machine/memory/*.cpp report/*.cpp runtime/*.cpp libraries/matrix.cpp)
+set(patterns machine/memory/*.cpp report/*.cpp runtime/*.cpp device/*.cpp libraries/matrix.cpp)
 if(TARGET CUDA::cublas)
   list(APPEND patterns libraries/blas*.cpp)
 endif()

@@ -4,7 +4,7 @@
 #include "report/fault_text.h"
 #include "runtime/base/real_runtime.h"
 #include "runtime/buffers/copies.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 namespace warpsim {
 namespace {
@@ -34,11 +34,11 @@ cublasStatus_t call(const char* name, const Body& body) {
 cublasStatus_t copy_matrix(const char* name, int rows, int columns, int size, const void* from,
                            int from_step, void* to, int to_step, cudaMemcpyKind kind,
                            std::optional<cudaStream_t> stream = {}) {
-  return call(name, [&](Runtime&) {
+  return call(name, [&](Runtime& rt) {
     require(rows >= 0 && columns >= 0 && size > 0 && from_step > 0 && to_step > 0,
             "a size or a step is out of range");
     const auto bytes = [&](std::size_t elements) { return elements * size; };
-    const Copy copy({to, bytes(to_step)}, {from, bytes(from_step)},
+    const Copy copy(rt, {to, bytes(to_step)}, {from, bytes(from_step)},
                     {bytes(rows), static_cast<std::size_t>(columns)}, kind);
     stream ? copy.run_async(*stream) : copy.run_sync();
   });
@@ -55,9 +55,9 @@ cublasStatus_t blas_call(const char* name, cublasHandle_t handle,
   });
 }
 
-void check_on_host(const char* name, const void* pointer) {
+void check_on_host(Memory& memory, const char* name, const void* pointer) {
   require(pointer != nullptr, "a scalar's pointer is null");
-  const Buffer* buffer = runtime().memory.find(address_of(pointer));
+  const Buffer* buffer = memory.find(address_of(pointer));
   if (buffer == nullptr || (buffer->host_visible() && !buffer->freed)) return;
   fail(cudaErrorIllegalAddress,
        host_fault("invalid-pointer",
@@ -70,10 +70,10 @@ void check_on_host(const char* name, const void* pointer) {
 
 Scalar::Scalar(const Blas& blas, const char* name, const void* pointer, cudaDataType type) {
   if (blas.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
-    on_device = Matrix(name, pointer, type, 1, 1, 1);
+    on_device = Matrix(blas.rt.memory, name, pointer, type, 1, 1, 1);
     return;
   }
-  check_on_host(name, pointer);
+  check_on_host(blas.rt.memory, name, pointer);
   value_ = load_value(pointer, type);
 }
 
@@ -83,7 +83,7 @@ using namespace warpsim;
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
   return call("cublasCreate",
-              [&](Runtime&) { pointee(handle) = handles().add(std::make_shared<Blas>()); });
+              [&](Runtime& rt) { pointee(handle) = handles().add(std::make_shared<Blas>(rt)); });
 }
 
 // It frees device memory, and so waits for the device.
@@ -97,7 +97,7 @@ cublasStatus_t cublasDestroy(cublasHandle_t handle) {
 // Programs make one of these whether or not they go on to use cuBLASLt, which is refused.
 WARPSIM_EXPORT cublasStatus_t cublasLtCreate(cublasHandle_t* handle) {
   return call(__func__,
-              [&](Runtime&) { pointee(handle) = handles().add(std::make_shared<Blas>()); });
+              [&](Runtime& rt) { pointee(handle) = handles().add(std::make_shared<Blas>(rt)); });
 }
 
 WARPSIM_EXPORT cublasStatus_t cublasLtDestroy(cublasHandle_t handle) {

@@ -9,12 +9,24 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "libraries/matrix.h"
+#include "runtime/runtime.h"
 
 namespace warpsim {
 
 struct Blas {
+  explicit Blas(Runtime& rt) : rt(rt) {}
+
+  // Puts the running call on the handle's stream.
+  WorkPtr submit(const std::vector<Matrix>& inputs, const std::vector<Matrix>& outputs,
+                 std::function<void(const Work&)> action) const {
+    return submit_call(rt.streams, stream, inputs, outputs, std::move(action));
+  }
+
+  Runtime& rt;
   cudaStream_t stream = nullptr;
   cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
   cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
@@ -41,6 +53,6 @@ class Scalar {
 };
 
 // Fails unless a scalar's pointer is one that the host can follow.
-void check_on_host(const char* name, const void* pointer);
+void check_on_host(Memory& memory, const char* name, const void* pointer);
 
 }  // namespace warpsim

@@ -1,7 +1,6 @@
 // cuBLAS levels 2 and 3: each call's arguments, put as products.
 #include "libraries/blas_products.h"
 #include "runtime/buffers/copies.h"
-#include "runtime/runtime.h"
 
 using namespace warpsim;
 
@@ -30,8 +29,8 @@ void gemm(const Blas& blas, const Gemm& g, int count = 1, Stride stride_a = 0, S
     const auto nth = [&](const Operand& first, Stride stride) {
       return moved_to(first, pointer_to(address_of(first.data) + i * stride * size_of(first.type)));
     };
-    products.push_back(
-        product_of(g.m, g.n, g.k, nth(g.a, stride_a), nth(g.b, stride_b), nth(g.c, stride_c)));
+    products.push_back(product_of(blas.rt.memory, g.m, g.n, g.k, nth(g.a, stride_a),
+                                  nth(g.b, stride_b), nth(g.c, stride_c)));
   }
   submit_products(blas, products, g.factors);
 }
@@ -39,14 +38,14 @@ void gemm(const Blas& blas, const Gemm& g, int count = 1, Stride stride_a = 0, S
 // The operands are arrays of pointers in device memory, which earlier work may have yet to fill.
 void gemm_by_pointers(const Blas& blas, const Gemm& g, int count) {
   require(count >= 0, "the batch's size is negative");
-  Runtime& rt = runtime();
+  Runtime& rt = blas.rt;
   if (!rt.queue.run_early(rt.streams.predecessors(rt.streams[blas.stream]))) {
     unsupported("the simulator cannot run a batch by pointers behind a host function",
                 "Synchronise first.");
   }
   const Shape shape{count * sizeof(void*)};
   const auto pointers_of = [&](const Operand& operand) {
-    const Region array = device_region({operand.data}, shape, "the batch's array of pointers");
+    const Region array = device_region(rt, {operand.data}, shape, "the batch's array of pointers");
     std::vector<const void*> pointers(count);
     if (count > 0) copy({address_of(pointers.data()), 0, 0, nullptr}, array, shape);
     return pointers;
@@ -56,34 +55,35 @@ void gemm_by_pointers(const Blas& blas, const Gemm& g, int count) {
   const auto c = pointers_of(g.c);
   std::vector<Product> products(count);
   for (int i = 0; i < count; ++i) {
-    products[i] =
-        product_of(g.m, g.n, g.k, moved_to(g.a, a[i]), moved_to(g.b, b[i]), moved_to(g.c, c[i]));
+    products[i] = product_of(blas.rt.memory, g.m, g.n, g.k, moved_to(g.a, a[i]),
+                             moved_to(g.b, b[i]), moved_to(g.c, c[i]));
   }
   submit_products(blas, products, g.factors);
 }
 
 // To a product, a vector with a step is a matrix of one row or one column alike.
-Matrix vector_of(const char* name, const Operand& vector, int length) {
+Matrix vector_of(const Blas& blas, const char* name, const Operand& vector, int length) {
   require(vector.leading != 0, "a vector's step is 0");
-  return {name, vector.data, vector.type, 1, length, vector.leading};
+  return {blas.rt.memory, name, vector.data, vector.type, 1, length, vector.leading};
 }
 
 void gemv(const Blas& blas, int m, int n, const Operand& a, const Operand& x, const Operand& y,
           const Factors& factors) {
   if (a.transposed()) std::swap(m, n);
-  const Matrix matrix = a.stored("A", m, n);
+  const Matrix matrix = a.stored(blas.rt.memory, "A", m, n);
   if (m == 0 || n == 0) return;
-  submit_products(
-      blas, {{m, 1, n, matrix, vector_of("x", x, n), vector_of("y", y, m), a.transposed(), false}},
-      factors);
+  submit_products(blas,
+                  {{m, 1, n, matrix, vector_of(blas, "x", x, n), vector_of(blas, "y", y, m),
+                    a.transposed(), false}},
+                  factors);
 }
 
 void ger(const Blas& blas, int m, int n, const Operand& x, const Operand& y, const Operand& a,
          const void* alpha) {
-  submit_products(
-      blas,
-      {{m, n, 1, vector_of("x", x, m), vector_of("y", y, n), a.stored("A", m, n), false, false}},
-      {alpha, nullptr, a.type});
+  submit_products(blas,
+                  {{m, n, 1, vector_of(blas, "x", x, m), vector_of(blas, "y", y, n),
+                    a.stored(blas.rt.memory, "A", m, n), false, false}},
+                  {alpha, nullptr, a.type});
 }
 
 // The type of alpha and beta, if cuBLAS has that mix of types.

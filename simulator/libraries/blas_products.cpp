@@ -4,8 +4,6 @@
 #include <utility>
 
 #include "report/fault_text.h"
-#include "runtime/host/signals.h"
-#include "runtime/runtime.h"
 
 namespace warpsim {
 namespace {
@@ -37,7 +35,7 @@ void multiply(const Product& product, double alpha, double beta, const Work& wor
   if (alpha != 0 && !c.empty()) {
     const Values a = arranged(product.a.read(work), product.transpose_a, m, k);
     const Values b = arranged(product.b.read(work), product.transpose_b, k, n);
-    for (std::size_t column = 0; column < n && !interrupted(); ++column) {
+    for (std::size_t column = 0; column < n && !work.queue->context().interrupted; ++column) {
       for (std::size_t p = 0; p < k; ++p) {
         const double factor = alpha * b[p + column * k];
         for (std::size_t row = 0; row < m; ++row) c[row + column * m] += factor * a[row + p * m];
@@ -48,11 +46,10 @@ void multiply(const Product& product, double alpha, double beta, const Work& wor
 }
 
 // A warp instruction does 32 multiply-adds.
-void check_cost(const std::vector<Product>& products) {
+void check_cost(std::uint64_t limit, const std::vector<Product>& products) {
   double instructions = 0;
   for (const Product& product : products)
     instructions += 1.0 * product.m * product.n * product.k / kThreadsPerWarp;
-  const std::uint64_t limit = runtime().instruction_limit;
   if (instructions <= static_cast<double>(limit)) return;
   fail(cudaErrorLaunchTimeout,
        host_fault(
@@ -63,7 +60,7 @@ void check_cost(const std::vector<Product>& products) {
 
 }  // namespace
 
-Matrix Operand::stored(const char* name, int rows, int columns) const {
+Matrix Operand::stored(Memory& memory, const char* name, int rows, int columns) const {
   require(rows >= 0 && columns >= 0, "a dimension is negative");
   require(static_cast<unsigned>(operation) <= CUBLAS_OP_C, "there is no such cublasOperation_t");
   if (transposed()) std::swap(rows, columns);
@@ -73,25 +70,26 @@ Matrix Operand::stored(const char* name, int rows, int columns) const {
              ", and its columns have " + counted(rows, "element"),
          "cuBLAS is column-major: the leading dimension is the distance between columns.");
   }
-  return {name, data, type, rows, columns, leading};
+  return {memory, name, data, type, rows, columns, leading};
 }
 
-Product product_of(int m, int n, int k, const Operand& a, const Operand& b, const Operand& c) {
+Product product_of(Memory& memory, int m, int n, int k, const Operand& a, const Operand& b,
+                   const Operand& c) {
   require(m >= 0 && n >= 0 && k >= 0, "a dimension is negative");
   if (m == 0 || n == 0) return {};  // it needs no pointers
   return {m,
           n,
           k,
-          a.stored("A", m, k),
-          b.stored("B", k, n),
-          c.stored("C", m, n),
+          a.stored(memory, "A", m, k),
+          b.stored(memory, "B", k, n),
+          c.stored(memory, "C", m, n),
           a.transposed(),
           b.transposed()};
 }
 
 void submit_products(const Blas& blas, const std::vector<Product>& products,
                      const Factors& factors) {
-  check_cost(products);
+  check_cost(blas.rt.instruction_limit, products);
   const Scalar alpha(blas, "alpha", factors.alpha, factors.type);
   std::optional<Scalar> beta;
   std::vector<Matrix> inputs = {alpha.on_device};
@@ -102,7 +100,7 @@ void submit_products(const Blas& blas, const std::vector<Product>& products,
     inputs.insert(inputs.end(), {product.a, product.b});
     outputs.push_back(product.c);
   }
-  submit_call(blas.stream, inputs, outputs, [=](const Work& work) {
+  blas.submit(inputs, outputs, [=](const Work& work) {
     for (const Product& product : products)
       multiply(product, alpha.read(work), beta ? beta->read(work) : 1, work);
   });
@@ -112,21 +110,20 @@ void submit_sum(const Blas& blas, int m, int n, const Operand& a, const Operand&
                 const Operand& c, const Factors& factors) {
   const Scalar alpha(blas, "alpha", factors.alpha, factors.type);
   const Scalar beta(blas, "beta", factors.beta, factors.type);
-  const Matrix first = alpha.known_zero() ? Matrix() : a.stored("A", m, n);
-  const Matrix second = beta.known_zero() ? Matrix() : b.stored("B", m, n);
-  const Matrix sum = c.stored("C", m, n);
+  Memory& memory = blas.rt.memory;
+  const Matrix first = alpha.known_zero() ? Matrix() : a.stored(memory, "A", m, n);
+  const Matrix second = beta.known_zero() ? Matrix() : b.stored(memory, "B", m, n);
+  const Matrix sum = c.stored(memory, "C", m, n);
   require(!(a.data == c.data && a.transposed()) && !(b.data == c.data && b.transposed()),
           "a matrix cannot be transposed in place");
-  submit_call(blas.stream, {first, second, alpha.on_device, beta.on_device}, {sum},
-              [=](const Work& work) {
-                const std::size_t count = static_cast<std::size_t>(m) * n;
-                Values values =
-                    arranged(scaled(alpha.read(work), first, count, work), a.transposed(), m, n);
-                const Values addends =
-                    arranged(scaled(beta.read(work), second, count, work), b.transposed(), m, n);
-                for (std::size_t i = 0; i < count; ++i) values[i] += addends[i];
-                sum.write(values);
-              });
+  blas.submit({first, second, alpha.on_device, beta.on_device}, {sum}, [=](const Work& work) {
+    const std::size_t count = static_cast<std::size_t>(m) * n;
+    Values values = arranged(scaled(alpha.read(work), first, count, work), a.transposed(), m, n);
+    const Values addends =
+        arranged(scaled(beta.read(work), second, count, work), b.transposed(), m, n);
+    for (std::size_t i = 0; i < count; ++i) values[i] += addends[i];
+    sum.write(values);
+  });
 }
 
 }  // namespace warpsim

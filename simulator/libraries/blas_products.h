@@ -10,7 +10,7 @@ namespace warpsim {
 // A matrix as a call describes it.
 struct Operand {
   // As it is stored, given the shape of op(X). Fails if the leading dimension is too small.
-  [[nodiscard]] Matrix stored(const char* name, int rows, int columns) const;
+  [[nodiscard]] Matrix stored(Memory& memory, const char* name, int rows, int columns) const;
   [[nodiscard]] bool transposed() const { return operation != CUBLAS_OP_N; }
 
   const void* data;
@@ -30,7 +30,8 @@ struct Factors {
   cudaDataType type;
 };
 
-Product product_of(int m, int n, int k, const Operand& a, const Operand& b, const Operand& c);
+Product product_of(Memory& memory, int m, int n, int k, const Operand& a, const Operand& b,
+                   const Operand& c);
 // With no beta, C is added to.
 void submit_products(const Blas& blas, const std::vector<Product>& products,
                      const Factors& factors);

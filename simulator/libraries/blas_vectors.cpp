@@ -4,16 +4,16 @@
 #include <numeric>
 
 #include "libraries/blas.h"
-#include "runtime/runtime.h"
 
 using namespace warpsim;
 
 namespace {
 
 struct Vectors {
-  [[nodiscard]] Matrix x() const { return {"x", x_data, type, 1, n, x_step}; }
-  [[nodiscard]] Matrix y() const { return {"y", y_data, type, 1, n, y_step}; }
+  [[nodiscard]] Matrix x() const { return {memory, "x", x_data, type, 1, n, x_step}; }
+  [[nodiscard]] Matrix y() const { return {memory, "y", y_data, type, 1, n, y_step}; }
 
+  Memory& memory;
   cudaDataType type;
   int n;
   const void* x_data;
@@ -27,19 +27,18 @@ Matrix lone(const Vectors& v) { return v.x_step > 0 ? v.x() : Matrix(); }
 
 void axpy(const Blas& blas, const Vectors& v, const void* alpha_pointer) {
   const Scalar alpha(blas, "alpha", alpha_pointer, v.type);
-  submit_call(blas.stream, {v.x(), alpha.on_device}, {v.y()},
-              [alpha, x = v.x(), y = v.y()](const Work& work) {
-                const double factor = alpha.read(work);
-                const Values addends = x.read(work);
-                Values sums = y.read(work);
-                for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += factor * addends[i];
-                y.write(sums);
-              });
+  blas.submit({v.x(), alpha.on_device}, {v.y()}, [alpha, x = v.x(), y = v.y()](const Work& work) {
+    const double factor = alpha.read(work);
+    const Values addends = x.read(work);
+    Values sums = y.read(work);
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += factor * addends[i];
+    y.write(sums);
+  });
 }
 
 void scal(const Blas& blas, const Vectors& v, const void* alpha_pointer) {
   const Scalar alpha(blas, "alpha", alpha_pointer, v.type);
-  submit_call(blas.stream, {alpha.on_device}, {lone(v)}, [alpha, x = lone(v)](const Work& work) {
+  blas.submit({alpha.on_device}, {lone(v)}, [alpha, x = lone(v)](const Work& work) {
     const double factor = alpha.read(work);
     Values values = x.read(work);
     for (double& value : values) value *= factor;
@@ -48,12 +47,12 @@ void scal(const Blas& blas, const Vectors& v, const void* alpha_pointer) {
 }
 
 void copy_vector(const Blas& blas, const Vectors& v) {
-  submit_call(blas.stream, {v.x()}, {v.y()},
+  blas.submit({v.x()}, {v.y()},
               [x = v.x(), y = v.y()](const Work& work) { y.write(x.read(work)); });
 }
 
 void swap_vectors(const Blas& blas, const Vectors& v) {
-  submit_call(blas.stream, {}, {v.x(), v.y()}, [x = v.x(), y = v.y()](const Work& work) {
+  blas.submit({}, {v.x(), v.y()}, [x = v.x(), y = v.y()](const Work& work) {
     const Values old_y = y.read(work);
     y.write(x.read(work));
     x.write(old_y);
@@ -89,15 +88,15 @@ double extreme_position(const Values& x, const Values& /*y*/) {
 void reduce(const Blas& blas, const Matrix& x, const Matrix& y, Reduction reduction, void* result,
             cudaDataType type) {
   if (blas.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
-    const Matrix out("the result", result, type, 1, 1, 1);
-    submit_call(blas.stream, {x, y}, {out},
+    const Matrix out(blas.rt.memory, "the result", result, type, 1, 1, 1);
+    blas.submit({x, y}, {out},
                 [=](const Work& work) { out.write({reduction(x.read(work), y.read(work))}); });
     return;
   }
-  check_on_host("the result", result);
-  Streams& streams = runtime().streams;
+  check_on_host(blas.rt.memory, "the result", result);
+  Streams& streams = blas.rt.streams;
   refuse_wait_in_capture(streams[blas.stream]);
-  streams.wait_for(submit_call(blas.stream, {x, y}, {}, [=](const Work& work) {
+  streams.wait_for(blas.submit({x, y}, {}, [=](const Work& work) {
     store_value(result, type, reduction(x.read(work), y.read(work)));
   }));
 }
@@ -114,27 +113,27 @@ void reduce(const Blas& blas, const Matrix& x, const Matrix& y, Reduction reduct
   DEFINE(cublas##P##axpy,                                                                        \
          (cublasHandle_t handle, int n, const Real* alpha, const Real* x, int incx, Real* y,     \
           int incy),                                                                             \
-         axpy(blas, {type, n, x, incx, y, incy}, alpha))                                         \
+         axpy(blas, {blas.rt.memory, type, n, x, incx, y, incy}, alpha))                                         \
   DEFINE(cublas##P##scal, (cublasHandle_t handle, int n, const Real* alpha, Real* x, int incx),  \
-         scal(blas, {type, n, x, incx}, alpha))                                                  \
+         scal(blas, {blas.rt.memory, type, n, x, incx}, alpha))                                                  \
   DEFINE(cublas##P##copy,                                                                        \
          (cublasHandle_t handle, int n, const Real* x, int incx, Real* y, int incy),             \
-         copy_vector(blas, {type, n, x, incx, y, incy}))                                         \
+         copy_vector(blas, {blas.rt.memory, type, n, x, incx, y, incy}))                                         \
   DEFINE(cublas##P##swap, (cublasHandle_t handle, int n, Real* x, int incx, Real* y, int incy),  \
-         swap_vectors(blas, {type, n, x, incx, y, incy}))                                        \
+         swap_vectors(blas, {blas.rt.memory, type, n, x, incx, y, incy}))                                        \
   DEFINE(cublas##P##dot,                                                                         \
          (cublasHandle_t handle, int n, const Real* x, int incx, const Real* y, int incy,        \
           Real* result),                                                                         \
-         const Vectors v{type, n, x, incx, y, incy};                                             \
+         const Vectors v{blas.rt.memory, type, n, x, incx, y, incy};                                             \
          reduce(blas, v.x(), v.y(), dot, result, type))                                          \
   DEFINE(cublas##P##nrm2, (cublasHandle_t handle, int n, const Real* x, int incx, Real* result), \
-         reduce(blas, lone({type, n, x, incx}), {}, norm, result, type))                         \
+         reduce(blas, lone({blas.rt.memory, type, n, x, incx}), {}, norm, result, type))                         \
   DEFINE(cublas##P##asum, (cublasHandle_t handle, int n, const Real* x, int incx, Real* result), \
-         reduce(blas, lone({type, n, x, incx}), {}, absolute_sum, result, type))                 \
+         reduce(blas, lone({blas.rt.memory, type, n, x, incx}), {}, absolute_sum, result, type))                 \
   DEFINE(cublasI##p##amax, (cublasHandle_t handle, int n, const Real* x, int incx, int* result), \
-         reduce(blas, lone({type, n, x, incx}), {}, extreme_position<1>, result, CUDA_R_32I))    \
+         reduce(blas, lone({blas.rt.memory, type, n, x, incx}), {}, extreme_position<1>, result, CUDA_R_32I))    \
   DEFINE(cublasI##p##amin, (cublasHandle_t handle, int n, const Real* x, int incx, int* result), \
-         reduce(blas, lone({type, n, x, incx}), {}, extreme_position<-1>, result, CUDA_R_32I))
+         reduce(blas, lone({blas.rt.memory, type, n, x, incx}), {}, extreme_position<-1>, result, CUDA_R_32I))
 
 LEVEL_1(S, s, float, CUDA_R_32F)
 LEVEL_1(D, d, double, CUDA_R_64F)

@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
 #include "runtime/work/tasks.h"
 
 namespace warpsim {
@@ -62,15 +61,14 @@ void store_value(void* to, cudaDataType type, double value) {
   });
 }
 
-Matrix::Matrix(const std::string& name, const void* pointer, cudaDataType type, std::int64_t rows,
-               std::int64_t columns, std::int64_t step)
+Matrix::Matrix(Memory& memory, const std::string& name, const void* pointer, cudaDataType type,
+               std::int64_t rows, std::int64_t columns, std::int64_t step)
     : name_(name), type_(type), backwards_(step < 0) {
   if (rows <= 0 || columns <= 0) return;
   const std::size_t size = size_of(type);
   const auto most_rows = static_cast<std::int64_t>(SIZE_MAX / 2 / size);
   shape_ = {std::min(rows, most_rows) * size, static_cast<std::size_t>(columns)};
   region_ = {address_of(pointer), std::abs(step) * size, 0, nullptr};
-  Memory& memory = runtime().memory;
   Buffer* buffer = memory.find(region_.address);
   if (buffer == nullptr) {
     refuse("invalid-pointer", name + " is not in device memory", "Pass a pointer from cudaMalloc.",
@@ -149,7 +147,7 @@ void Matrix::write(const Values& values) const {
 
 Footprint Matrix::footprint(AccessKind kind) const { return footprint_of(region_, shape_, kind); }
 
-WorkPtr submit_call(cudaStream_t stream, const std::vector<Matrix>& inputs,
+WorkPtr submit_call(Streams& streams, cudaStream_t stream, const std::vector<Matrix>& inputs,
                     const std::vector<Matrix>& outputs, std::function<void(const Work&)> action) {
   Operation operation = operation_of(Operation::Kind::kLibraryCall);
   operation.name = this_thread().call;
@@ -164,7 +162,6 @@ WorkPtr submit_call(cudaStream_t stream, const std::vector<Matrix>& inputs,
   };
   add(inputs, AccessKind::kLoad);
   add(outputs, AccessKind::kStore);
-  Streams& streams = runtime().streams;
   return streams.submit(streams[stream],
                         memory_task(operation, operation.name, footprint, std::move(action)));
 }

@@ -25,8 +25,8 @@ class Matrix {
   Matrix() = default;
   // Fails with `invalid-pointer` or `out-of-bounds` unless kernels could use all of it. A vector is
   // one row; with a negative step between columns, it runs backwards, as in BLAS.
-  Matrix(const std::string& name, const void* pointer, cudaDataType type, std::int64_t rows,
-         std::int64_t columns, std::int64_t step);
+  Matrix(Memory& memory, const std::string& name, const void* pointer, cudaDataType type,
+         std::int64_t rows, std::int64_t columns, std::int64_t step);
 
   // Packed, column by column. An element that was never written is a fault of `work`.
   [[nodiscard]] Values read(const Work& work) const;
@@ -48,7 +48,7 @@ class Matrix {
 };
 
 // Puts the running library call on a stream. `action` may use only these operands.
-WorkPtr submit_call(cudaStream_t stream, const std::vector<Matrix>& inputs,
+WorkPtr submit_call(Streams& streams, cudaStream_t stream, const std::vector<Matrix>& inputs,
                     const std::vector<Matrix>& outputs, std::function<void(const Work&)> action);
 
 }  // namespace warpsim

@@ -11,7 +11,7 @@
 
 #include "libraries/matrix.h"
 #include "runtime/base/real_runtime.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 using namespace warpsim;
 
@@ -42,10 +42,10 @@ std::string reason_for(curandStatus_t status) {
   }
 }
 
-curandStatus_t call(const char* name, const std::function<curandStatus_t()>& body) {
+curandStatus_t call(const char* name, const std::function<curandStatus_t(Runtime&)>& body) {
   curandStatus_t status = CURAND_STATUS_LAUNCH_FAILURE;
-  const int error = library_call(name, [&](Runtime&) {
-    status = body();
+  const int error = library_call(name, [&](Runtime& rt) {
+    status = body(rt);
     if (status != CURAND_STATUS_SUCCESS) fail(cudaErrorInvalidValue, reason_for(status));
   });
   return error == cudaErrorInitializationError ? CURAND_STATUS_NOT_INITIALIZED : status;
@@ -53,7 +53,7 @@ curandStatus_t call(const char* name, const std::function<curandStatus_t()>& bod
 
 curandStatus_t create(const char* name, curandGenerator_t* handle, curandRngType_t type,
                       bool for_host) {
-  return call(name, [&] {
+  return call(name, [&](Runtime&) {
     Generator generator{nullptr, for_host,
                         type < CURAND_RNG_QUASI_DEFAULT && type != CURAND_RNG_PSEUDO_PHILOX4_32_10};
     curandGenerator_t& result = pointee(handle);
@@ -67,10 +67,10 @@ curandStatus_t create(const char* name, curandGenerator_t* handle, curandRngType
 template <class Number, class Real, class... Parameters>
 curandStatus_t generate(const char* name, Real* real, curandGenerator_t handle, Number* out,
                         std::size_t count, Parameters... parameters) {
-  return call(name, [&] {
+  return call(name, [&](Runtime& rt) {
     const Generator& generator = generators()[handle];
     if (generator.for_host) {
-      runtime().guard.lift();
+      rt.guard.lift();
       return real(generator.real, out, count, parameters...);
     }
     // Normal numbers, which take two parameters, come in pairs. Only the GPU's generators insist.
@@ -79,12 +79,12 @@ curandStatus_t generate(const char* name, Real* real, curandGenerator_t handle, 
     }
     const auto rows = static_cast<std::int64_t>(
         std::min<std::size_t>(count, std::numeric_limits<std::int64_t>::max()));
-    const Matrix output("the output", out, sizeof(Number) == 4 ? CUDA_R_32F : CUDA_R_64F, rows, 1,
-                        0);
+    const Matrix output(rt.memory, "the output", out, sizeof(Number) == 4 ? CUDA_R_32F : CUDA_R_64F,
+                        rows, 1, 0);
     const auto numbers = std::make_shared<std::vector<Number>>(count);
     const curandStatus_t status = real(generator.real, numbers->data(), count, parameters...);
     if (status == CURAND_STATUS_SUCCESS) {
-      submit_call(generator.stream, {}, {output},
+      submit_call(rt.streams, generator.stream, {}, {output},
                   [=](const Work&) { output.write_bytes(numbers->data()); });
     }
     return status;
@@ -103,17 +103,17 @@ curandStatus_t curandCreateGeneratorHost(curandGenerator_t* handle, curandRngTyp
 
 // It frees device memory, and so waits for the device.
 curandStatus_t curandDestroyGenerator(curandGenerator_t handle) {
-  return call(__func__, [&] {
+  return call(__func__, [&](Runtime& rt) {
     const Generator generator = generators()[handle];
     generators().remove(handle);
     const curandStatus_t status = WARPSIM_REAL(curandDestroyGenerator)(generator.real);
-    if (!generator.for_host) runtime().streams.wait_for_device(this_thread().device);
+    if (!generator.for_host) rt.streams.wait_for_device(this_thread().device);
     return status;
   });
 }
 
 curandStatus_t curandSetStream(curandGenerator_t handle, cudaStream_t stream) {
-  return call(__func__, [&] {
+  return call(__func__, [&](Runtime&) {
     generators()[handle].stream = stream;
     return CURAND_STATUS_SUCCESS;
   });
@@ -122,7 +122,7 @@ curandStatus_t curandSetStream(curandGenerator_t handle, cudaStream_t stream) {
 // clang-format off
 #define PASS_ON(name, parameters, ...) \
   curandStatus_t name parameters {     \
-    return call(#name, [&] { return WARPSIM_REAL(name)(__VA_ARGS__); }); \
+    return call(#name, [&](Runtime&) { return WARPSIM_REAL(name)(__VA_ARGS__); }); \
   }
 #define SETTING(name, Value) \
   PASS_ON(name, (curandGenerator_t handle, Value value), generators()[handle].real, value)

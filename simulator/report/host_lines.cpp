@@ -10,13 +10,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <sstream>
 #include <string>
 #include <string_view>
 
-#include "machine/memory/arena.h"
 #include "report/source.h"
 
 namespace warpsim {
@@ -77,7 +77,7 @@ void look_up(const link_map& binary, const Trace& frames) {
                                       *binary.l_name != '\0' ? binary.l_name : program};
   for (void* frame : frames) {
     std::ostringstream call;
-    call << std::hex << address_of(frame) - 1 - binary.l_addr;
+    call << std::hex << reinterpret_cast<std::uintptr_t>(frame) - 1 - binary.l_addr;
     command.push_back(call.str());
   }
   std::istringstream answer(output_of(command));
@@ -109,7 +109,7 @@ Trace capture_trace_from(void* instruction) {
   Trace trace = capture_trace();
   trace.erase(trace.begin(), std::find(trace.begin(), trace.end(), instruction));
   trace.resize(std::max<std::size_t>(trace.size(), 1));
-  trace[0] = pointer_to(address_of(instruction) + 1);  // as a return address would be
+  trace[0] = static_cast<char*>(instruction) + 1;  // as a return address would be
   return trace;
 }
 

@@ -25,7 +25,7 @@ void flush_program_output() {
 
 }  // namespace
 
-Journal::Journal(const Settings& settings)
+Journal::Journal(const ReportSettings& settings)
     : settings_(settings), faults_(settings.max_reports), on_terminal_(isatty(STDERR_FILENO) != 0) {
   if (!settings.json_path.empty()) run_file_.emplace(settings.json_path);
   if (settings.profiling()) timeline_.emplace();

@@ -9,8 +9,8 @@
 
 #include "report/fault_list.h"
 #include "report/json_files.h"
+#include "report/settings.h"
 #include "report/timeline.h"
-#include "runtime/base/settings.h"
 
 namespace warpsim {
 
@@ -18,7 +18,7 @@ class Journal {
  public:
   enum class Ending : std::uint8_t { kExit, kFault, kCrash, kInterrupt };
 
-  explicit Journal(const Settings& settings);
+  explicit Journal(const ReportSettings& settings);
 
   void report(const Fault& fault, bool ends_run = false);
   // One thread's printf. False once the limit on output is reached.
@@ -58,7 +58,7 @@ class Journal {
   void print_fault(const Fault& fault);
   void print_summary() const;
 
-  const Settings& settings_;
+  const ReportSettings& settings_;
   FaultList faults_;
   std::optional<FaultList> recorded_faults_;
   std::optional<Timeline> timeline_;

@@ -6,7 +6,7 @@
 #include "runtime/base/real_runtime.h"
 #include "runtime/buffers/allocator.h"
 #include "runtime/buffers/leaks.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 using namespace warpsim;
 
@@ -41,8 +41,8 @@ void reset_device(Runtime& rt, int device) {
         buffer->origin == Buffer::Origin::kDeviceCode && buffer->kind != Allocation::Kind::kHeap;
     if (buffer->device == device && !variable) buffers.push_back(buffer);
   }
-  if (!rt.journal.has_faults()) report_leaks(buffers);
-  for (const auto& buffer : buffers) release(*buffer);
+  if (!rt.journal.has_faults()) report_leaks(rt, buffers);
+  for (const auto& buffer : buffers) release(rt, *buffer);
   for (int peer = 0; peer < kDeviceCount; ++peer) {
     rt.memory.set_peer_access(device, peer, false);
     rt.memory.set_peer_access(peer, device, false);
@@ -98,26 +98,6 @@ cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*fla
 // The devices are alike.
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
   return api_query(__func__, [&](Runtime&) { pointee(device) = 0; });
-}
-
-// CUDA 12's header renames the one to the other.
-#undef cudaGetDeviceProperties
-WARPSIM_EXPORT cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return api_query(__func__, [&](Runtime& rt) {
-    rt.model.describe(checked_device(device), &pointee(properties));
-  });
-}
-
-WARPSIM_EXPORT cudaError_t cudaGetDeviceProperties_v2(cudaDeviceProp* properties, int device) {
-  return cudaGetDeviceProperties(properties, device);
-}
-
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return api_query(__func__, [&](Runtime& rt) {
-    const std::optional<int> answer = rt.model.attribute(attribute, checked_device(device));
-    require(answer.has_value(), "there is no such attribute");
-    pointee(value) = *answer;
-  });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {

@@ -2,28 +2,25 @@
 #include <algorithm>
 
 #include "report/fault_text.h"
+#include "runtime/host/entry.h"
 #include "runtime/kernels/cluster_shape.h"
-#include "runtime/runtime.h"
 
 using namespace warpsim;
 
 namespace {
 
-LoadedKernel& kernel_of(const void* function) {
+LoadedKernel& kernel_of(Runtime& rt, const void* function) {
   if (function == nullptr) fail(cudaErrorInvalidDeviceFunction, "the kernel is null");
-  return runtime().modules.kernel(function, this_thread().device);
+  return rt.modules.kernel(function, this_thread().device);
 }
 
 int resident_blocks(const LoadedKernel& kernel, int threads, std::size_t dynamic_shared) {
   require(threads > 0, "the block size must be at least 1");
-  if (dynamic_shared > kernel.max_dynamic_shared()) return 0;
-  return runtime().model.resident_blocks(threads, kernel.registers,
-                                         kernel.kernel->static_shared_bytes + dynamic_shared);
+  return kernel.resident_blocks(threads, dynamic_shared);
 }
 
 void opt_in(LoadedKernel& kernel, int bytes) {
-  const std::size_t most =
-      runtime().model.max_shared_per_block() - kernel.kernel->static_shared_bytes;
+  const std::size_t most = kernel.gpu->opt_in_shared_per_block - kernel.kernel->static_shared_bytes;
   if (bytes < 0 || static_cast<std::size_t>(bytes) > most) {
     fail(cudaErrorInvalidValue,
          host_fault(
@@ -45,21 +42,21 @@ void require_cluster(LoadedKernel& kernel, unsigned axis, int blocks) {
 
 int resident_blocks(const LoadedKernel& kernel, const LaunchShape& shape) {
   const auto threads = static_cast<int>(shape.block.x * shape.block.y * shape.block.z);
-  return kMultiprocessors * resident_blocks(kernel, threads, shape.dynamic_shared_bytes);
+  return kernel.gpu->multiprocessors * resident_blocks(kernel, threads, shape.dynamic_shared_bytes);
 }
 
 }  // namespace
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return api_call(__func__, [&](Runtime& rt) {
-    const LoadedKernel& kernel = kernel_of(function);
+    const LoadedKernel& kernel = kernel_of(rt, function);
     cudaFuncAttributes& result = pointee(attributes) = {};
     result.sharedSizeBytes = kernel.kernel->static_shared_bytes;
     result.localSizeBytes = kernel.local_bytes;
     result.maxThreadsPerBlock = kernel.max_threads();
     result.numRegs = kernel.registers != 0 ? kernel.registers : kAssumedRegisters;
     result.ptxVersion = kernel.kernel->target;
-    result.binaryVersion = static_cast<int>(rt.settings.arch);
+    result.binaryVersion = rt.settings.gpu.arch();
     result.maxDynamicSharedSizeBytes = static_cast<int>(kernel.max_dynamic_shared());
     result.preferredShmemCarveout = kernel.carveout;
     const auto [width, height, depth] = kernel.required_cluster();
@@ -72,8 +69,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
 }
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
-  return api_call(__func__, [&](Runtime&) {
-    LoadedKernel& kernel = kernel_of(function);
+  return api_call(__func__, [&](Runtime& rt) {
+    LoadedKernel& kernel = kernel_of(rt, function);
     switch (attribute) {
       case cudaFuncAttributeMaxDynamicSharedMemorySize:
         return opt_in(kernel, value);
@@ -98,27 +95,28 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
 
 // The next two are hints.
 cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*config*/) {
-  return api_call(__func__, [&](Runtime&) { kernel_of(function); });
+  return api_call(__func__, [&](Runtime& rt) { kernel_of(rt, function); });
 }
 
 WARPSIM_EXPORT cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig) {
-  return api_call(__func__, [&](Runtime&) { kernel_of(function); });
+  return api_call(__func__, [&](Runtime& rt) { kernel_of(rt, function); });
 }
 
 WARPSIM_EXPORT cudaError_t cudaFuncGetName(const char** name, const void* function) {
-  return api_call(__func__, [&](Runtime&) { pointee(name) = kernel_of(function).mangled_name; });
+  return api_call(__func__,
+                  [&](Runtime& rt) { pointee(name) = kernel_of(rt, function).mangled_name; });
 }
 
 // CUDA 12.0 has no cudaKernel_t.
 WARPSIM_EXPORT_AS(cudaGetKernel, get_kernel, (const void** kernel, const void* function)) {
   return api_call("cudaGetKernel",
-                  [&](Runtime&) { pointee(kernel) = kernel_of(function).host_function; });
+                  [&](Runtime& rt) { pointee(kernel) = kernel_of(rt, function).host_function; });
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
                                                           int threads, size_t dynamic_shared) {
-  return api_call(__func__, [&](Runtime&) {
-    pointee(blocks) = resident_blocks(kernel_of(function), threads, dynamic_shared);
+  return api_call(__func__, [&](Runtime& rt) {
+    pointee(blocks) = resident_blocks(kernel_of(rt, function), threads, dynamic_shared);
   });
 }
 
@@ -128,11 +126,12 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, dynamic_shared);
 }
 
-// The device has so few multiprocessors that a large cluster may not fit. It runs all the same.
+// The default device has so few multiprocessors that a large cluster may not fit. It runs all the
+// same.
 cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
                                            const cudaLaunchConfig_t* config) {
-  return api_call(__func__, [&](Runtime&) {
-    const LoadedKernel& kernel = kernel_of(function);
+  return api_call(__func__, [&](Runtime& rt) {
+    const LoadedKernel& kernel = kernel_of(rt, function);
     const LaunchShape shape = shape_of(pointee(config));
     require(shape.grid.x != 0 && shape.grid.y != 0 && shape.grid.z != 0, "the grid is empty");
     const std::optional<Extent> cluster = cluster_of(kernel, shape);
@@ -144,8 +143,8 @@ cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function,
 
 cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* function,
                                                  const cudaLaunchConfig_t* config) {
-  return api_call(__func__, [&](Runtime&) {
-    const LoadedKernel& kernel = kernel_of(function);
+  return api_call(__func__, [&](Runtime& rt) {
+    const LoadedKernel& kernel = kernel_of(rt, function);
     const LaunchShape shape = shape_of(pointee(config));
     if (kernel.kernel->cluster.is_explicit) cluster_of(kernel, shape);
     const bool fits = resident_blocks(kernel, shape) > 0;
@@ -155,8 +154,8 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* functi
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* function,
                                                       int blocks, int threads) {
-  return api_call(__func__, [&](Runtime&) {
-    const LoadedKernel& kernel = kernel_of(function);
+  return api_call(__func__, [&](Runtime& rt) {
+    const LoadedKernel& kernel = kernel_of(rt, function);
     require(blocks > 0 && resident_blocks(kernel, threads, 0) >= blocks,
             "so many blocks never fit");
     std::size_t most = kernel.max_dynamic_shared();

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "runtime/base/real_runtime.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 using namespace warpsim;
 
@@ -169,6 +169,6 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
   return api_call(__func__, [&](Runtime& rt) {
     Stream& stream = rt.streams[handle];
     refuse_wait_in_capture(stream);
-    rt.graphs.launch(rt.graphs.execs[exec], stream);
+    rt.streams.launch(rt.graphs.execs[exec], stream);
   });
 }

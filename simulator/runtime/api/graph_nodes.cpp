@@ -3,43 +3,44 @@
 
 #include "runtime/base/real_runtime.h"
 #include "runtime/buffers/copies.h"
+#include "runtime/host/entry.h"
 #include "runtime/kernels/kernel_task.h"
-#include "runtime/runtime.h"
 #include "runtime/work/tasks.h"
 
 using namespace warpsim;
 
 namespace {
 
-using MakeTask = std::function<TaskPtr()>;
+using MakeTask = std::function<TaskPtr(Runtime&)>;
 
 MakeTask task_for(const cudaKernelNodeParams* p) {
-  return [p] {
+  return [p](Runtime& rt) {
     const LaunchShape shape{pointee(p).gridDim, p->blockDim, p->sharedMemBytes};
-    return std::make_shared<KernelTask>(p->func, shape, p->kernelParams);
+    return std::make_shared<KernelTask>(rt, rt.modules.kernel(p->func, this_thread().device), shape,
+                                        p->kernelParams);
   };
 }
 
 MakeTask task_for(const cudaMemcpy3DParms* p) {
-  return [p] { return Copy(pointee(p)).task(); };
+  return [p](Runtime& rt) { return Copy(rt, pointee(p)).task(); };
 }
 
 MakeTask task_for(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return [=] { return Copy({to}, {from}, {bytes}, kind).task(); };
+  return [=](Runtime& rt) { return Copy(rt, {to}, {from}, {bytes}, kind).task(); };
 }
 
 MakeTask task_for(const cudaMemsetParams* p) {
-  return [p] {
+  return [p](Runtime& rt) {
     const unsigned size = pointee(p).elementSize;
     require(size == 1 || size == 2 || size == 4, "an element takes 1, 2 or 4 bytes");
-    return Fill({p->dst, p->pitch}, {p->width * size, p->height}, p->value, size).task();
+    return Fill(rt, {p->dst, p->pitch}, {p->width * size, p->height}, p->value, size).task();
   };
 }
 
 MakeTask task_for(const cudaHostNodeParams* p) {
-  return [p] {
+  return [p](Runtime& rt) {
     require(pointee(p).fn != nullptr, "the function is null");
-    return host_task([call = *p] { call.fn(call.userData); });
+    return host_task(rt.idle_runner, [call = *p] { call.fn(call.userData); });
   };
 }
 
@@ -52,7 +53,7 @@ cudaError_t add(const char* call, cudaGraphNode_t* node, cudaGraph_t graph,
                 const cudaGraphNode_t* after, size_t count, const MakeTask& make) {
   return api_call(call, [&](Runtime& rt) {
     pointee(node) =
-        rt.graphs.add_node(graph, node_for(make(), capture_trace(), list_of(after, count)));
+        rt.graphs.add_node(graph, node_for(make(rt), capture_trace(), list_of(after, count)));
   });
 }
 
@@ -61,7 +62,7 @@ cudaError_t change(const char* call, std::optional<cudaGraphExec_t> exec, cudaGr
                    const MakeTask& make) {
   return api_call(call, [&](Runtime& rt) {
     Node& node = exec ? rt.graphs.execs[*exec].graph.node(handle) : rt.graphs.node(handle);
-    Node changed = node_for(make(), capture_trace(), node.after);
+    Node changed = node_for(make(rt), capture_trace(), node.after);
     require(changed.type == node.type, "the node is of another type");
     node.task = changed.task;
     node.trace = changed.trace;
@@ -115,7 +116,8 @@ cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* node, cudaGraph_t graph,
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                   const cudaGraphNode_t* after, size_t count) {
-  return add(__func__, node, graph, after, count, [] { return std::make_shared<Task>(); });
+  return add(__func__, node, graph, after, count,
+             [](Runtime&) { return std::make_shared<Task>(); });
 }
 
 cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,

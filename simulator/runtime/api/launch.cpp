@@ -1,9 +1,9 @@
 // Launching kernels and host functions.
 #include <vector>
 
+#include "runtime/host/entry.h"
 #include "runtime/kernels/kernel_task.h"
 #include "runtime/kernels/launch_check.h"
-#include "runtime/runtime.h"
 #include "runtime/work/tasks.h"
 
 using namespace warpsim;
@@ -28,19 +28,20 @@ Configurations& configurations() {
   return configurations;
 }
 
-void launch(const void* function, const LaunchShape& shape, void** arguments, cudaStream_t handle,
-            const Trace& trace) {
-  Runtime& rt = runtime();
+void launch(Runtime& rt, const void* function, const LaunchShape& shape, void** arguments,
+            cudaStream_t handle, const Trace& trace) {
   try {
     Stream& stream = rt.streams[handle];
     const int device = this_thread().device;
+    const LoadedKernel& kernel = rt.modules.kernel(function, device);
     if (stream.device != device) {
-      refuse_launch(*rt.modules.kernel(function, device).kernel, cudaErrorInvalidResourceHandle,
+      refuse_launch(*kernel.kernel, cudaErrorInvalidResourceHandle,
                     "a stream of device " + std::to_string(stream.device) + " while device " +
                         std::to_string(device) + " is current",
                     "Call cudaSetDevice first.");
     }
-    rt.streams.submit(stream, std::make_shared<KernelTask>(function, shape, arguments), {}, trace);
+    rt.streams.submit(stream, std::make_shared<KernelTask>(rt, kernel, shape, arguments), {},
+                      trace);
   } catch (ApiError& error) {
     if (error.fault) error.fault->where = host_line(trace);
     throw;
@@ -110,8 +111,8 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
                              size_t shared_bytes, cudaStream_t stream) {
   Trace trace = std::exchange(configurations().popped, {});
   if (trace.empty()) trace = capture_trace();
-  return api_call(__func__, [&](Runtime&) {
-    launch(function, {grid, block, shared_bytes}, arguments, stream, trace);
+  return api_call(__func__, [&](Runtime& rt) {
+    launch(rt, function, {grid, block, shared_bytes}, arguments, stream, trace);
   });
 }
 
@@ -130,23 +131,23 @@ WARPSIM_EXPORT cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block,
                                         void** arguments, size_t shared_bytes,
                                         cudaStream_t stream) {
-  return api_call(__func__, [&](Runtime&) {
-    launch(function, {grid, block, shared_bytes, true}, arguments, stream, capture_trace());
+  return api_call(__func__, [&](Runtime& rt) {
+    launch(rt, function, {grid, block, shared_bytes, true}, arguments, stream, capture_trace());
   });
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function,
                                 void** arguments) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     const LaunchShape shape = shape_of(pointee(config));
-    launch(function, shape, arguments, config->stream, capture_trace());
+    launch(rt, function, shape, arguments, config->stream, capture_trace());
   });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return api_call(__func__, [&](Runtime& rt) {
     require(function != nullptr, "the function is null");
-    rt.streams.submit(rt.streams[stream], host_task([=] { function(data); }));
+    rt.streams.submit(rt.streams[stream], host_task(rt.idle_runner, [=] { function(data); }));
   });
 }
 
@@ -155,6 +156,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
   return api_call(__func__, [&](Runtime& rt) {
     require(callback != nullptr && flags == 0, "the callback is null, or the flags are not 0");
     refuse_wait_in_capture(rt.streams[stream]);
-    rt.streams.submit(rt.streams[stream], host_task([=] { callback(stream, cudaSuccess, data); }));
+    rt.streams.submit(rt.streams[stream],
+                      host_task(rt.idle_runner, [=] { callback(stream, cudaSuccess, data); }));
   });
 }

@@ -5,7 +5,7 @@
 #include "report/fault_text.h"
 #include "runtime/base/real_runtime.h"
 #include "runtime/buffers/copies.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 #include "runtime/work/tasks.h"
 
 using namespace warpsim;
@@ -13,9 +13,9 @@ using namespace warpsim;
 namespace {
 
 struct Pages {
-  Pages(const void* pointer, std::size_t bytes) {
+  Pages(Runtime& rt, const void* pointer, std::size_t bytes) {
     require(bytes > 0, "the range is empty");
-    buffer = checked_region({pointer}, {bytes}, "the range").buffer;
+    buffer = checked_region(rt, {pointer}, {bytes}, "the range").buffer;
     if (!buffer || buffer->kind != Allocation::Kind::kManaged) {
       fail(cudaErrorInvalidValue, "the memory is not managed",
            "Allocate it with cudaMallocManaged.");
@@ -57,21 +57,23 @@ int destination_in(std::uint64_t argument) {
   return device_or_host(location);
 }
 
-void prefetch(const void* pointer, std::size_t bytes, int destination, cudaStream_t handle) {
-  Stream& stream = runtime().streams[handle];
-  const Pages pages(pointer, bytes);
+void prefetch(Runtime& rt, const void* pointer, std::size_t bytes, int destination,
+              cudaStream_t handle) {
+  Stream& stream = rt.streams[handle];
+  const Pages pages(rt, pointer, bytes);
   pages.set(&Advice::last_prefetch, destination);
   Operation operation = operation_of(Operation::Kind::kPrefetch);
   operation.name = pages.buffer->name;
   operation.bytes = bytes;
   operation.direction = destination == cudaCpuDeviceId ? Operation::Direction::kDeviceToHost
                                                        : Operation::Direction::kHostToDevice;
-  runtime().streams.submit(stream, std::make_shared<Task>(operation));
+  rt.streams.submit(stream, std::make_shared<Task>(operation));
 }
 
 template <class Locate>
-void advise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice, Locate locate) {
-  const Pages pages(pointer, bytes);
+void advise(Runtime& rt, const void* pointer, std::size_t bytes, cudaMemoryAdvise advice,
+            Locate locate) {
+  const Pages pages(rt, pointer, bytes);
   switch (advice) {
     case cudaMemAdviseSetReadMostly:
     case cudaMemAdviseUnsetReadMostly:
@@ -102,40 +104,41 @@ int Advice::*field_for(cudaMemRangeAttribute attribute) {
 WARPSIM_EXPORT_AS(cudaMemPrefetchAsync, prefetch_either,
                   (const void* pointer, size_t bytes, std::uint64_t where, cudaStream_t fourth,
                    cudaStream_t fifth)) {
-  return api_call("cudaMemPrefetchAsync", [&](Runtime&) {
-    prefetch(pointer, bytes, destination_in(where), built_with_cuda_12() ? fourth : fifth);
+  return api_call("cudaMemPrefetchAsync", [&](Runtime& rt) {
+    prefetch(rt, pointer, bytes, destination_in(where), built_with_cuda_12() ? fourth : fifth);
   });
 }
 
 WARPSIM_EXPORT cudaError_t cudaMemPrefetchAsync_v2(const void* pointer, size_t bytes,
                                                    cudaMemLocation where, unsigned /*flags*/,
                                                    cudaStream_t stream) {
-  return api_call("cudaMemPrefetchAsync",
-                  [&](Runtime&) { prefetch(pointer, bytes, device_or_host(where), stream); });
+  return api_call("cudaMemPrefetchAsync", [&](Runtime& rt) {
+    prefetch(rt, pointer, bytes, device_or_host(where), stream);
+  });
 }
 
 WARPSIM_EXPORT_AS(cudaMemAdvise, advise_either,
                   (const void* pointer, size_t bytes, cudaMemoryAdvise advice,
                    std::uint64_t where)) {
-  return api_call("cudaMemAdvise", [&](Runtime&) {
-    advise(pointer, bytes, advice, [&] { return destination_in(where); });
+  return api_call("cudaMemAdvise", [&](Runtime& rt) {
+    advise(rt, pointer, bytes, advice, [&] { return destination_in(where); });
   });
 }
 
 WARPSIM_EXPORT cudaError_t cudaMemAdvise_v2(const void* pointer, size_t bytes,
                                             cudaMemoryAdvise advice, cudaMemLocation where) {
-  return api_call("cudaMemAdvise", [&](Runtime&) {
-    advise(pointer, bytes, advice, [&] { return device_or_host(where); });
+  return api_call("cudaMemAdvise", [&](Runtime& rt) {
+    advise(rt, pointer, bytes, advice, [&] { return device_or_host(where); });
   });
 }
 
 cudaError_t cudaMemRangeGetAttribute(void* result, size_t result_bytes,
                                      cudaMemRangeAttribute attribute, const void* pointer,
                                      size_t bytes) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     int Advice::*const field = field_for(attribute);
     require(result_bytes == sizeof(int), "the result takes 4 bytes");
-    pointee(static_cast<int*>(result)) = Pages(pointer, bytes).get(field);
+    pointee(static_cast<int*>(result)) = Pages(rt, pointer, bytes).get(field);
   });
 }
 
@@ -144,6 +147,6 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t 
                                      unsigned /*flags*/) {
   return api_call(__func__, [&](Runtime& rt) {
     rt.streams[stream];
-    const Pages checked(pointer, std::max<size_t>(bytes, 1));
+    const Pages checked(rt, pointer, std::max<size_t>(bytes, 1));
   });
 }

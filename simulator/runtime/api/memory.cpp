@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "runtime/buffers/allocator.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 using namespace warpsim;
 
@@ -10,10 +10,10 @@ namespace {
 
 using Kind = Allocation::Kind;
 
-void* allocate_now(Kind kind, std::size_t bytes, unsigned flags = 0) {
-  runtime().captures.refuse_unsafe_call();
+void* allocate_now(Runtime& rt, Kind kind, std::size_t bytes, unsigned flags = 0) {
+  rt.captures.refuse_unsafe_call();
   if (bytes == 0) return nullptr;
-  Buffer& buffer = allocate(kind, bytes);
+  Buffer& buffer = allocate(rt.memory, kind, bytes);
   buffer.flags = flags;
   return pointer_to(buffer.address);
 }
@@ -24,26 +24,25 @@ std::size_t saturated_product(std::size_t a, std::size_t b) {
 }
 
 // Freeing waits for the devices that may be using the memory.
-void free_now(void* pointer, Buffer::Origin origin) {
+void free_now(Runtime& rt, void* pointer, Buffer::Origin origin) {
   if (pointer == nullptr) return;
-  Runtime& rt = runtime();
   rt.captures.refuse_unsafe_call();
-  const auto buffer = buffer_to_free(pointer, origin).shared_from_this();
+  const auto buffer = buffer_to_free(rt.memory, pointer, origin).shared_from_this();
   for (int device = 0; device < kDeviceCount; ++device) {
     const bool in_use = rt.memory.reachable(*buffer, device) || device == this_thread().device;
     if (in_use && !rt.streams.work_on(device).empty()) rt.streams.wait_for_device(device);
   }
-  release(*buffer);
+  release(rt, *buffer);
 }
 
-Buffer* live_buffer_at(const void* pointer) {
-  Buffer* buffer = runtime().memory.find(address_of(pointer));
+Buffer* live_buffer_at(Memory& memory, const void* pointer) {
+  Buffer* buffer = memory.find(address_of(pointer));
   const bool live = buffer != nullptr && !buffer->freed && buffer->holds(address_of(pointer), 1);
   return live ? buffer : nullptr;
 }
 
-Buffer& host_buffer_at(const void* pointer) {
-  Buffer* buffer = live_buffer_at(pointer);
+Buffer& host_buffer_at(Memory& memory, const void* pointer) {
+  Buffer* buffer = live_buffer_at(memory, pointer);
   if (buffer == nullptr || !buffer->host_visible()) {
     fail(cudaErrorInvalidValue, "the memory is not pinned",
          "Allocate it with cudaHostAlloc, or pin it with cudaHostRegister.");
@@ -54,52 +53,52 @@ Buffer& host_buffer_at(const void* pointer) {
 }  // namespace
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     void*& result = pointee(pointer);
-    result = allocate_now(Kind::kDevice, bytes);
+    result = allocate_now(rt, Kind::kDevice, bytes);
   });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     void*& result = pointee(pointer);
     pointee(pitch) = std::max(width, round_up(width, kPitchAlignment));
-    result = allocate_now(Kind::kDevice, saturated_product(*pitch, height));
+    result = allocate_now(rt, Kind::kDevice, saturated_product(*pitch, height));
   });
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     cudaPitchedPtr& result = pointee(pitched);
     const std::size_t pitch = std::max(extent.width, round_up(extent.width, kPitchAlignment));
     const std::size_t bytes =
         saturated_product(pitch, saturated_product(extent.height, extent.depth));
-    result = {allocate_now(Kind::kDevice, bytes), pitch, extent.width, extent.height};
+    result = {allocate_now(rt, Kind::kDevice, bytes), pitch, extent.width, extent.height};
   });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     void*& result = pointee(pointer);
     require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost, "there is no such flag");
-    result = allocate_now(Kind::kManaged, bytes, flags);
+    result = allocate_now(rt, Kind::kManaged, bytes, flags);
   });
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     constexpr unsigned kKnown =
         cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
     void*& result = pointee(pointer);
     require((flags & ~kKnown) == 0, "there is no such flag");
-    result = allocate_now(Kind::kPinned, bytes, flags | cudaHostAllocMapped);
+    result = allocate_now(rt, Kind::kPinned, bytes, flags | cudaHostAllocMapped);
   });
 }
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     void*& result = pointee(pointer);
-    result = allocate_now(Kind::kPinned, bytes, cudaHostAllocMapped);
+    result = allocate_now(rt, Kind::kPinned, bytes, cudaHostAllocMapped);
   });
 }
 
@@ -122,44 +121,46 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
 }
 
 cudaError_t cudaFree(void* pointer) {
-  return api_call(__func__, [&](Runtime&) { free_now(pointer, Buffer::Origin::kMalloc); });
+  return api_call(__func__, [&](Runtime& rt) { free_now(rt, pointer, Buffer::Origin::kMalloc); });
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
-  return api_call(__func__, [&](Runtime&) { free_now(pointer, Buffer::Origin::kHostAlloc); });
+  return api_call(__func__,
+                  [&](Runtime& rt) { free_now(rt, pointer, Buffer::Origin::kHostAlloc); });
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     require(pointer != nullptr, "the pointer is null");
-    free_now(pointer, Buffer::Origin::kHostRegister);
+    free_now(rt, pointer, Buffer::Origin::kHostRegister);
   });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     require(flags == 0, "the flags must be 0");
-    host_buffer_at(on_host);
+    host_buffer_at(rt.memory, on_host);
     pointee(on_device) = on_host;
   });
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* on_host) {
-  return api_call(__func__, [&](Runtime&) { pointee(flags) = host_buffer_at(on_host).flags; });
+  return api_call(__func__,
+                  [&](Runtime& rt) { pointee(flags) = host_buffer_at(rt.memory, on_host).flags; });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return api_call(__func__, [&](Runtime& rt) {
     if (free != nullptr) *free = rt.memory.capacity() - rt.memory.used();
-    if (total != nullptr) *total = rt.memory.capacity();
+    if (total != nullptr) *total = rt.settings.gpu.total_memory;
   });
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     // Member by member: the structure grew in CUDA 13.
     cudaPointerAttributes& result = pointee(attributes);
-    const Buffer* buffer = live_buffer_at(pointer);
+    const Buffer* buffer = live_buffer_at(rt.memory, pointer);
     void* const address = const_cast<void*>(pointer);
     result.type = cudaMemoryTypeUnregistered;
     result.device = buffer != nullptr ? buffer->device : cudaInvalidDeviceId;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "runtime/runtime.h"
+#include "runtime/base/thread.h"
 
 namespace {
 

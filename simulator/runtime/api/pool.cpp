@@ -3,58 +3,57 @@
 #include <algorithm>
 
 #include "runtime/buffers/allocator.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 #include "runtime/work/tasks.h"
 
 using namespace warpsim;
 
 namespace {
 
-cudaMemPool_t new_pool(int device) {
+cudaMemPool_t new_pool(Runtime& rt, int device) {
   auto pool = std::make_shared<Pool>();
   pool->device = device;
   pool->open_to = 1U << device;
-  return runtime().pools.add(pool);
+  return rt.pools.add(pool);
 }
 
-cudaMemPool_t default_pool(int device) {
-  cudaMemPool_t& pool = runtime().devices[checked_device(device)].default_pool;
-  return pool != nullptr ? pool : pool = new_pool(device);
+cudaMemPool_t default_pool(Runtime& rt, int device) {
+  cudaMemPool_t& pool = rt.devices[checked_device(device)].default_pool;
+  return pool != nullptr ? pool : pool = new_pool(rt, device);
 }
 
-cudaMemPool_t current_pool(int device) {
-  cudaMemPool_t chosen = runtime().devices[checked_device(device)].pool;
-  return chosen != nullptr ? chosen : default_pool(device);
+cudaMemPool_t current_pool(Runtime& rt, int device) {
+  cudaMemPool_t chosen = rt.devices[checked_device(device)].pool;
+  return chosen != nullptr ? chosen : default_pool(rt, device);
 }
 
-void submit_to_all_of(Buffer& buffer, Stream& stream, const char* subject,
+void submit_to_all_of(Runtime& rt, Buffer& buffer, Stream& stream, const char* subject,
                       std::function<void(const Work&)> action) {
   const Use all{buffer.shared_from_this(), AccessKind::kStore, nullptr, {{0, buffer.size}}};
-  runtime().streams.submit(stream, memory_task({}, subject, {all}, std::move(action)));
+  rt.streams.submit(stream, memory_task({}, subject, {all}, std::move(action)));
 }
 
-void* allocate_in(Stream& stream, cudaMemPool_t handle, std::size_t bytes) {
-  const std::shared_ptr<Pool>& pool = runtime().pools.share(handle);
+void* allocate_in(Runtime& rt, Stream& stream, cudaMemPool_t handle, std::size_t bytes) {
+  const std::shared_ptr<Pool>& pool = rt.pools.share(handle);
   if (bytes == 0) return nullptr;
-  Buffer& buffer = allocate(Allocation::Kind::kDevice, bytes);
+  Buffer& buffer = allocate(rt.memory, Allocation::Kind::kDevice, bytes);
   buffer.device = pool->device;
   buffer.pool = pool;
   pool->most_used = std::max(pool->most_used, pool->used += bytes);
   // A graph allocates afresh at each launch.
-  submit_to_all_of(buffer, stream, "the allocation",
+  submit_to_all_of(rt, buffer, stream, "the allocation",
                    [&buffer](const Work&) { buffer.written.erase(0, buffer.size); });
   return pointer_to(buffer.address);
 }
 
-void free_in(Stream& stream, Buffer& buffer) {
+void free_in(Runtime& rt, Stream& stream, Buffer& buffer) {
   buffer.freed_by = capture_trace();
   buffer.free_queued = buffer.may_outlive = true;
   // In a graph, the address stays the graph's for as long as a copy of this task lives.
   std::shared_ptr<Buffer> lease;
-  if (stream.capturing)
-    lease.reset(&buffer, [](Buffer* leased) { runtime().memory.release(*leased); });
-  submit_to_all_of(buffer, stream, "cudaFreeAsync", [&buffer, lease](const Work&) {
-    if (!lease) release(buffer);
+  if (stream.capturing) lease.reset(&buffer, [&rt](Buffer* leased) { rt.memory.release(*leased); });
+  submit_to_all_of(rt, buffer, stream, "cudaFreeAsync", [&rt, &buffer, lease](const Work&) {
+    if (!lease) release(rt, buffer);
   });
 }
 
@@ -80,7 +79,7 @@ cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t handle) {
   return api_call(__func__, [&](Runtime& rt) {
     void*& result = pointee(pointer);
     Stream& stream = rt.streams[handle];
-    result = allocate_in(stream, current_pool(stream.device), bytes);
+    result = allocate_in(rt, stream, current_pool(rt, stream.device), bytes);
   });
 }
 
@@ -88,23 +87,24 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t 
                                     cudaStream_t stream) {
   return api_call(__func__, [&](Runtime& rt) {
     void*& result = pointee(pointer);
-    result = allocate_in(rt.streams[stream], pool, bytes);
+    result = allocate_in(rt, rt.streams[stream], pool, bytes);
   });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
   return api_call(__func__, [&](Runtime& rt) {
     Stream& stream = rt.streams[handle];
-    if (pointer != nullptr) free_in(stream, buffer_to_free(pointer, Buffer::Origin::kMalloc));
+    if (pointer != nullptr)
+      free_in(rt, stream, buffer_to_free(rt.memory, pointer, Buffer::Origin::kMalloc));
   });
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
-  return api_call(__func__, [&](Runtime&) { pointee(pool) = default_pool(device); });
+  return api_call(__func__, [&](Runtime& rt) { pointee(pool) = default_pool(rt, device); });
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
-  return api_call(__func__, [&](Runtime&) { pointee(pool) = current_pool(device); });
+  return api_call(__func__, [&](Runtime& rt) { pointee(pool) = current_pool(rt, device); });
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
@@ -115,11 +115,11 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-  return api_call(__func__, [&](Runtime&) {
+  return api_call(__func__, [&](Runtime& rt) {
     if (pointee(properties).location.type != cudaMemLocationTypeDevice) {
       unsupported("the simulator's memory pools are all on a device", "Run this on a GPU.");
     }
-    pointee(pool) = new_pool(checked_device(properties->location.id));
+    pointee(pool) = new_pool(rt, checked_device(properties->location.id));
   });
 }
 

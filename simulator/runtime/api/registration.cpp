@@ -1,5 +1,5 @@
 // What nvcc's generated code calls as the program starts (crt/host_runtime.h).
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 using namespace warpsim;
 
@@ -11,7 +11,7 @@ Modules::Module* module_of(void** handle) { return reinterpret_cast<Modules::Mod
 
 WARPSIM_EXPORT void** __cudaRegisterFatBinary(void* fat_binary) {
   const Entry entry;
-  return reinterpret_cast<void**>(runtime().modules.add(fat_binary));
+  return reinterpret_cast<void**>(entry.rt.modules.add(fat_binary));
 }
 
 WARPSIM_EXPORT void __cudaRegisterFatBinaryEnd(void** /*module*/) {}
@@ -23,19 +23,19 @@ WARPSIM_EXPORT void __cudaRegisterFunction(void** module, const char* host_funct
                                            const char* name, int, uint3*, uint3*, dim3*, dim3*,
                                            int*) {
   const Entry entry;
-  runtime().modules.add_kernel(module_of(module), host_function, name);
+  entry.rt.modules.add_kernel(module_of(module), host_function, name);
 }
 
 WARPSIM_EXPORT void __cudaRegisterVar(void** module, char* host_variable, char*, const char* name,
                                       int, size_t, int, int) {
   const Entry entry;
-  runtime().modules.add_variable(module_of(module), host_variable, name);
+  entry.rt.modules.add_variable(module_of(module), host_variable, name);
 }
 
 WARPSIM_EXPORT void __cudaRegisterManagedVar(void** module, void** host_pointer, char*,
                                              const char* name, int, size_t, int, int) {
   const Entry entry;
-  runtime().modules.add_managed_variable(module_of(module), host_pointer, name);
+  entry.rt.modules.add_managed_variable(module_of(module), host_pointer, name);
 }
 
 // Called before host code first uses a __managed__ variable.

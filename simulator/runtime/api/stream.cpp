@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 #include "runtime/work/tasks.h"
 
 using namespace warpsim;
@@ -12,10 +12,10 @@ namespace {
 
 // What the host waits for when it waits for a stream or an event.
 struct Wait {
-  explicit Wait(const Stream& stream) {
+  Wait(Runtime& rt, const Stream& stream) : rt(rt) {
     refuse_wait_in_capture(stream);
     if (stream.legacy()) {
-      works = runtime().streams.predecessors(stream);
+      works = rt.streams.predecessors(stream);
     } else if (stream.last) {
       works = {stream.last};
     }
@@ -23,7 +23,7 @@ struct Wait {
     operation.stream = stream.number;
   }
 
-  explicit Wait(const Event& event) {
+  Wait(Runtime& rt, const Event& event) : rt(rt) {
     refuse_wait_in_capture(event);
     if (event.record) works = {event.record};
     operation.device = event.device;
@@ -31,7 +31,7 @@ struct Wait {
     operation.event = event.number;
   }
 
-  void block() const { runtime().streams.wait_for(works, operation); }
+  void block() const { rt.streams.wait_for(works, operation); }
 
   // The first time it says "not ready", as a GPU may. The next time, the work is done.
   void poll() const {
@@ -40,11 +40,12 @@ struct Wait {
       first_time |= work->state != Work::State::kDone && !std::exchange(work->polled, true);
     }
     if (first_time) decline(cudaErrorNotReady);
-    if (runtime().queue.run_early(works)) return block();
-    runtime().idle_runner.hurry();
+    if (rt.queue.run_early(works)) return block();
+    rt.idle_runner.hurry();
     decline(cudaErrorNotReady);
   }
 
+  Runtime& rt;
   Works works;
   Operation operation;
 };
@@ -74,14 +75,14 @@ TaskPtr event_task(Operation::Kind kind, const Event& event) {
   return std::make_shared<Task>(operation);
 }
 
-void record(Event& event, Stream& stream) {
+void record(Streams& streams, Event& event, Stream& stream) {
   if (event.device != stream.device) {
     fail(cudaErrorInvalidResourceHandle, "the event and the stream belong to different devices",
          "Create each device's events while that device is current.");
   }
   event.captured = stream.capturing ? stream.capturing : CapturePoint();
   if (stream.capturing) return;
-  event.record = runtime().streams.submit(stream, event_task(Operation::Kind::kEventRecord, event));
+  event.record = streams.submit(stream, event_task(Operation::Kind::kEventRecord, event));
 }
 
 void refuse_external(unsigned flags, const Stream& stream) {
@@ -126,14 +127,14 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return api_call(__func__, [&](Runtime& rt) {
-    const Wait wait(rt.streams[stream]);
+    const Wait wait(rt, rt.streams[stream]);
     rt.captures.refuse_unsafe_call();
     wait.block();
   });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return api_call(__func__, [&](Runtime& rt) { Wait(rt.streams[stream]).poll(); });
+  return api_call(__func__, [&](Runtime& rt) { Wait(rt, rt.streams[stream]).poll(); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_handle,
@@ -143,7 +144,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_ha
     const Event& event = rt.streams.events[event_handle];
     refuse_external(flags, stream);
     if (stream.capturing || event.captured) return capture_wait(stream, event);
-    rt.streams.submit(stream, event_task(Operation::Kind::kEventWait, event), Wait(event).works);
+    rt.streams.submit(stream, event_task(Operation::Kind::kEventWait, event),
+                      Wait(rt, event).works);
   });
 }
 
@@ -199,23 +201,24 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return api_call(__func__,
-                  [&](Runtime& rt) { record(rt.streams.events[event], rt.streams[stream]); });
+  return api_call(__func__, [&](Runtime& rt) {
+    record(rt.streams, rt.streams.events[event], rt.streams[stream]);
+  });
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   return api_call(__func__, [&](Runtime& rt) {
     refuse_external(flags, rt.streams[stream]);
-    record(rt.streams.events[event], rt.streams[stream]);
+    record(rt.streams, rt.streams.events[event], rt.streams[stream]);
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return api_call(__func__, [&](Runtime& rt) { Wait(rt.streams.events[event]).block(); });
+  return api_call(__func__, [&](Runtime& rt) { Wait(rt, rt.streams.events[event]).block(); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return api_call(__func__, [&](Runtime& rt) { Wait(rt.streams.events[event]).poll(); });
+  return api_call(__func__, [&](Runtime& rt) { Wait(rt, rt.streams.events[event]).poll(); });
 }
 
 #undef cudaEventElapsedTime

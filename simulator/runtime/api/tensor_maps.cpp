@@ -6,7 +6,7 @@
 #include <string>
 
 #include "machine/tensor_map.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 using namespace warpsim;
 

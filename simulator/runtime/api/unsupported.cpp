@@ -2,7 +2,7 @@
 // take their place; the rest say `unsupported`.
 #include <string>
 
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 namespace {
 

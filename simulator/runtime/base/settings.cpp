@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <cstdio>
@@ -55,6 +56,29 @@ std::string read_path(const char* name) {
   return path;
 }
 
+// The default device has as much memory as the simulator may use.
+DeviceProfile read_gpu(std::uint64_t max_memory) {
+  std::uint64_t arch = 0;
+  read_number("WARPSIM_ARCH", 50, 129, arch);
+  const char* chosen = std::getenv("WARPSIM_GPU");
+  DeviceProfile gpu;
+  if (chosen == nullptr || *chosen == '\0') {
+    gpu = load_profile(arch >= 90 ? kDefaultHopperProfile : kDefaultProfile);
+    gpu.total_memory = max_memory;
+  } else {
+    try {
+      gpu = load_profile(chosen);
+    } catch (const ProfileError& error) {
+      refuse("WARPSIM_GPU", chosen, error.what());
+    }
+  }
+  if (arch != 0) {
+    gpu.major = static_cast<int>(arch / 10);
+    gpu.minor = static_cast<int>(arch % 10);
+  }
+  return gpu;
+}
+
 }  // namespace
 
 Settings settings_from_environment() {
@@ -62,11 +86,12 @@ Settings settings_from_environment() {
   settings.json_path = read_path("WARPSIM_JSON");
   settings.profile_path = read_path("WARPSIM_PROFILE");
   read_number("WARPSIM_SEED", 0, kAny, settings.seed);
-  read_number("WARPSIM_ARCH", 50, 129, settings.arch);
   read_number("WARPSIM_MAX_INSTRUCTIONS", 1, kAny, settings.max_instructions);
   read_number("WARPSIM_MAX_MEMORY", 1, kMostMemory, settings.max_memory);
   read_number("WARPSIM_MAX_OUTPUT", 0, kAny, settings.max_output);
   read_number("WARPSIM_MAX_REPORTS", 1, kAny, settings.max_reports);
+  settings.gpu = read_gpu(settings.max_memory);
+  settings.max_memory = std::min(settings.max_memory, settings.gpu.total_memory);
   return settings;
 }
 

@@ -2,20 +2,17 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+
+#include "device/profile.h"
+#include "report/settings.h"
 
 namespace warpsim {
 
-struct Settings {
-  std::string json_path, profile_path;
+struct Settings : ReportSettings {
+  DeviceProfile gpu;
   std::uint64_t seed = 0;
-  std::uint64_t arch = 80;
   std::uint64_t max_instructions = 4'000'000'000;  // warp instructions in one launch
   std::uint64_t max_memory = std::uint64_t{4} << 30;
-  std::uint64_t max_output = std::uint64_t{16} << 20;
-  std::uint64_t max_reports = 50;
-
-  [[nodiscard]] bool profiling() const { return !profile_path.empty(); }
 };
 
 // A bad value ends the program with a message and status 2.

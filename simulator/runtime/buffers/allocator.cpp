@@ -1,7 +1,6 @@
 #include "runtime/buffers/allocator.h"
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
 
 namespace warpsim {
 namespace {
@@ -39,8 +38,7 @@ const char* how_to_free(Origin origin) {
   }
 }
 
-Buffer& allocate(Allocation::Kind kind, std::size_t bytes) {
-  Memory& memory = runtime().memory;
+Buffer& allocate(Memory& memory, Allocation::Kind kind, std::size_t bytes) {
   Buffer* buffer = memory.allocate(kind, bytes, this_thread().device);
   if (buffer == nullptr) refuse_size(memory, bytes);
   buffer->origin = kind == Allocation::Kind::kPinned ? Origin::kHostAlloc : Origin::kMalloc;
@@ -48,8 +46,8 @@ Buffer& allocate(Allocation::Kind kind, std::size_t bytes) {
   return *buffer;
 }
 
-Buffer& buffer_to_free(void* pointer, Origin origin) {
-  Buffer* buffer = runtime().memory.find(address_of(pointer));
+Buffer& buffer_to_free(Memory& memory, void* pointer, Origin origin) {
+  Buffer* buffer = memory.find(address_of(pointer));
   const auto refuse = [&](const std::string& what, const std::string& remedy) {
     Fault fault =
         host_fault("invalid-pointer", this_thread().call + (" is given " + what), "", remedy);
@@ -76,8 +74,7 @@ Buffer& buffer_to_free(void* pointer, Origin origin) {
   return *buffer;
 }
 
-void release(Buffer& buffer) {
-  Runtime& rt = runtime();
+void release(Runtime& rt, Buffer& buffer) {
   rt.guard.lift();
   if (buffer.freed_by.empty()) buffer.freed_by = capture_trace();
   rt.memory.release(buffer);

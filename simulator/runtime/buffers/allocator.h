@@ -3,15 +3,17 @@
 
 #include <cstddef>
 
-#include "machine/memory/buffer.h"
+#include "runtime/runtime.h"
 
 namespace warpsim {
 
+constexpr std::size_t kPitchAlignment = 512;
+
 // On the calling thread's device. Past the limit on simulated memory, it fails.
-Buffer& allocate(Allocation::Kind kind, std::size_t bytes);
+Buffer& allocate(Memory& memory, Allocation::Kind kind, std::size_t bytes);
 // The live buffer that starts there, if a function for that origin may free it. Else it fails.
-Buffer& buffer_to_free(void* pointer, Buffer::Origin origin);
-void release(Buffer& buffer);
+Buffer& buffer_to_free(Memory& memory, void* pointer, Buffer::Origin origin);
+void release(Runtime& rt, Buffer& buffer);
 // As a remedy: "Free it with cudaFree."
 const char* how_to_free(Buffer::Origin origin);
 

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
 #include "runtime/work/tasks.h"
 
 namespace warpsim {
@@ -33,9 +32,9 @@ void check_pitch(const Place& place, Shape shape, cudaError_t code) {
 }
 
 // For a mistake that a GPU lets pass.
-void report_and_go_on(Fault fault) {
+void report_and_go_on(Journal& journal, Fault fault) {
   fault.where = host_line(capture_trace());
-  runtime().journal.report(fault);
+  journal.report(fault);
 }
 
 // Pinned and managed memory may stand on either side. A GPU refuses only pageable memory that is
@@ -52,7 +51,7 @@ void check_direction(const Copy& copy, cudaMemcpyKind kind) {
   const auto name = [](const Region& region) {
     return region.buffer ? label(*region.buffer) : "host memory";
   };
-  const Modules& modules = runtime().modules;
+  const Modules& modules = copy.rt.modules;
   const char* remedy = "The order is (destination, source, bytes, direction).";
   if (modules.is_symbol(pointer_to(copy.to.address)) ||
       modules.is_symbol(pointer_to(copy.from.address))) {
@@ -70,23 +69,24 @@ void check_direction(const Copy& copy, cudaMemcpyKind kind) {
     fail(cudaErrorInvalidValue, fault);
   }
   fault.note = "CUDA returns no error, but promises nothing";
-  report_and_go_on(fault);
+  report_and_go_on(copy.rt.journal, fault);
 }
 
 // A GPU returns no error for this, and leaves the result undefined.
 void check_overlap(const Copy& copy) {
   const auto [low, high] = std::minmax(copy.to.address, copy.from.address);
   if (!copy.to.buffer || low == high || high - low >= copy.shape.width) return;
-  report_and_go_on(host_fault(
-      "invalid-copy", "the copy's source and destination overlap in " + label(*copy.to.buffer),
-      counted(copy.shape.width - (high - low), "byte") + " are in both",
-      "The result is undefined. Copy through a second buffer."));
+  report_and_go_on(
+      copy.rt.journal,
+      host_fault("invalid-copy",
+                 "the copy's source and destination overlap in " + label(*copy.to.buffer),
+                 counted(copy.shape.width - (high - low), "byte") + " are in both",
+                 "The result is undefined. Copy through a second buffer."));
 }
 
 // Padding and unused tails are copied back by right programs too: those become kPoison.
 void check_written(const Copy& copy, const Work& work) {
-  Runtime& rt = runtime();
-  if (!copy.from.on_device() || copy.to.on_device() || rt.journal.has_faults()) return;
+  if (!copy.from.on_device() || copy.to.on_device() || copy.rt.journal.has_faults()) return;
   const Buffer& source = *copy.from.buffer;
   if (source.written.next(true, 0, source.size) != source.size) return;
 
@@ -113,7 +113,7 @@ TaskPtr copy_task(const Copy& copy, const std::shared_ptr<void>& staging) {
   for (Use& use : footprint_of(copy.to, copy.shape, AccessKind::kStore)) footprint.push_back(use);
   return memory_task(operation, "the copy", footprint, [copy, staging](const Work& work) {
     // Once the program has ended, its own memory may be gone.
-    if (copy.shape.empty() || (runtime().exiting && !copy.to.on_device())) return;
+    if (copy.shape.empty() || (copy.rt.exiting && !copy.to.on_device())) return;
     check_written(copy, work);
     warpsim::copy(copy.to, copy.from, copy.shape);
   });
@@ -133,8 +133,9 @@ const cudaMemcpy3DParms& without_arrays(const cudaMemcpy3DParms& parameters) {
 
 }  // namespace
 
-Copy::Copy(const Place& to_place, const Place& from_place, Shape shape, cudaMemcpyKind kind)
-    : shape(shape) {
+Copy::Copy(Runtime& rt, const Place& to_place, const Place& from_place, Shape shape,
+           cudaMemcpyKind kind)
+    : rt(rt), shape(shape) {
   if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
     fail(cudaErrorInvalidMemcpyDirection,
          host_fault("invalid-copy", "the copy's direction is no cudaMemcpyKind", "", ""));
@@ -142,14 +143,14 @@ Copy::Copy(const Place& to_place, const Place& from_place, Shape shape, cudaMemc
   if (shape.empty()) return;
   check_pitch(to_place, shape, cudaErrorInvalidPitchValue);
   check_pitch(from_place, shape, cudaErrorInvalidPitchValue);
-  from = checked_region(from_place, shape, "the copy's source");
-  to = checked_region(to_place, shape, "the copy's destination");
+  from = checked_region(rt, from_place, shape, "the copy's source");
+  to = checked_region(rt, to_place, shape, "the copy's destination");
   check_direction(*this, kind);
   check_overlap(*this);
 }
 
-Copy::Copy(const cudaMemcpy3DParms& p)
-    : Copy(place_of(without_arrays(p).dstPtr, p.dstPos), place_of(p.srcPtr, p.srcPos),
+Copy::Copy(Runtime& rt, const cudaMemcpy3DParms& p)
+    : Copy(rt, place_of(without_arrays(p).dstPtr, p.dstPos), place_of(p.srcPtr, p.srcPos),
            {p.extent.width, p.extent.height, p.extent.depth}, p.kind) {}
 
 TaskPtr Copy::task() const { return copy_task(*this, nullptr); }
@@ -158,7 +159,7 @@ TaskPtr Copy::task() const { return copy_task(*this, nullptr); }
 // before its last bytes land; here it does not.
 void Copy::run_sync() const {
   if (shape.empty()) return;
-  Streams& streams = runtime().streams;
+  Streams& streams = rt.streams;
   Stream& stream = streams[nullptr];
   refuse_wait_in_capture(stream);
   const bool within_devices = to.on_device() && from.on_device();
@@ -180,7 +181,7 @@ void Copy::run_sync() const {
 }
 
 void Copy::run_async(cudaStream_t handle) const {
-  Streams& streams = runtime().streams;
+  Streams& streams = rt.streams;
   Stream& stream = streams[handle];
   if (shape.empty()) return;
   const bool host_waits = !to.buffer || (!device_side(to) && !device_side(from));
@@ -197,10 +198,10 @@ void Copy::run_async(cudaStream_t handle) const {
   streams.submit(stream, copy_task(staged, staging));
 }
 
-Fill::Fill(const Place& place, Shape shape, std::uint32_t value, unsigned value_bytes)
-    : shape(shape), value(value), value_bytes(value_bytes) {
+Fill::Fill(Runtime& rt, const Place& place, Shape shape, std::uint32_t value, unsigned value_bytes)
+    : rt(rt), shape(shape), value(value), value_bytes(value_bytes) {
   check_pitch(place, shape, cudaErrorInvalidValue);
-  to = device_region(place, shape, "the memset's destination");
+  to = device_region(rt, place, shape, "the memset's destination");
 }
 
 TaskPtr Fill::task() const {
@@ -215,15 +216,15 @@ TaskPtr Fill::task() const {
 
 void Fill::run_sync() const {
   if (shape.empty()) return;
-  Streams& streams = runtime().streams;
+  Streams& streams = rt.streams;
   refuse_wait_in_capture(streams[nullptr]);
   const WorkPtr work = streams.submit(streams[nullptr], task());
   if (!to.on_device()) streams.wait_for(work);
 }
 
 void Fill::run_async(cudaStream_t handle) const {
-  Stream& stream = runtime().streams[handle];
-  if (!shape.empty()) runtime().streams.submit(stream, task());
+  Stream& stream = rt.streams[handle];
+  if (!shape.empty()) rt.streams.submit(stream, task());
 }
 
 }  // namespace warpsim

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "machine/memory/transfer.h"
-#include "runtime/streams/streams.h"
+#include "runtime/runtime.h"
 
 namespace warpsim {
 
@@ -17,32 +17,34 @@ struct Place {
 
 // Fails unless the whole shape lies in one live buffer, or in the host's own memory.
 // `role` is such as "the copy's source".
-Region checked_region(const Place& place, Shape shape, const std::string& role);
+Region checked_region(Runtime& rt, const Place& place, Shape shape, const std::string& role);
 // Likewise, and kernels must be able to reach it.
-Region device_region(const Place& place, Shape shape, const std::string& role);
+Region device_region(Runtime& rt, const Place& place, Shape shape, const std::string& role);
 // The address of a part of a __device__ or __constant__ variable.
-void* in_symbol(const void* symbol, std::size_t offset, std::size_t bytes);
+void* in_symbol(Modules& modules, const void* symbol, std::size_t offset, std::size_t bytes);
 
 struct Copy {
-  Copy(const Place& to, const Place& from, Shape shape, cudaMemcpyKind kind);
-  explicit Copy(const cudaMemcpy3DParms& parameters);
+  Copy(Runtime& rt, const Place& to, const Place& from, Shape shape, cudaMemcpyKind kind);
+  Copy(Runtime& rt, const cudaMemcpy3DParms& parameters);
 
   // It reads its source when it runs.
   [[nodiscard]] TaskPtr task() const;
   void run_sync() const;
   void run_async(cudaStream_t stream) const;
 
+  Runtime& rt;
   Region to, from;
   Shape shape;
 };
 
 struct Fill {
-  Fill(const Place& to, Shape shape, std::uint32_t value, unsigned value_bytes = 1);
+  Fill(Runtime& rt, const Place& to, Shape shape, std::uint32_t value, unsigned value_bytes = 1);
 
   [[nodiscard]] TaskPtr task() const;
   void run_sync() const;
   void run_async(cudaStream_t stream) const;
 
+  Runtime& rt;
   Region to;
   Shape shape;
   std::uint32_t value;

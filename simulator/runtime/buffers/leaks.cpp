@@ -3,12 +3,11 @@
 #include <map>
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
 
 namespace warpsim {
 
-void report_leaks(const Buffers& live) {
-  for (const Device& device : runtime().devices) {
+void report_leaks(Context& context, const Buffers& live) {
+  for (const Device& device : context.devices) {
     if (device.sticky_error != cudaSuccess) return;  // cudaFree no longer works
   }
   struct Leak {
@@ -32,7 +31,7 @@ void report_leaks(const Buffers& live) {
                              std::string("Call ") + free + " after its last use.");
     fault.where = host_line(first->allocated_by);
     fault.count = count;
-    runtime().journal.report(fault);
+    context.journal.report(fault);
   }
 }
 

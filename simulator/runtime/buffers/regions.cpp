@@ -2,9 +2,7 @@
 
 #include "report/fault_text.h"
 #include "runtime/buffers/copies.h"
-#include "runtime/buffers/host_stack.h"
-#include "runtime/host/host_heap.h"
-#include "runtime/runtime.h"
+#include "runtime/buffers/host_arrays.h"
 #include "runtime/work/tasks.h"
 
 namespace warpsim {
@@ -25,7 +23,7 @@ namespace {
 
 }  // namespace
 
-Region checked_region(const Place& place, Shape shape, const std::string& role) {
+Region checked_region(Runtime& rt, const Place& place, Shape shape, const std::string& role) {
   Region region{address_of(place.pointer), place.row_pitch, place.slice_pitch, nullptr};
   if (shape.empty()) return region;
   if (place.pointer == nullptr) {
@@ -33,7 +31,7 @@ Region checked_region(const Place& place, Shape shape, const std::string& role) 
                                            "Allocate it first, and check that this worked."));
   }
   const std::size_t span = region.span(shape);
-  Buffer* buffer = runtime().memory.find(region.address);
+  Buffer* buffer = rt.memory.find(region.address);
   if (buffer == nullptr) {
     if (const auto size = heap_block_size(place.pointer); size && span > *size) {
       fail(cudaErrorInvalidValue,
@@ -66,18 +64,18 @@ Region checked_region(const Place& place, Shape shape, const std::string& role) 
   return region;
 }
 
-Region device_region(const Place& place, Shape shape, const std::string& role) {
-  Region region = checked_region(place, shape, role);
+Region device_region(Runtime& rt, const Place& place, Shape shape, const std::string& role) {
+  Region region = checked_region(rt, place, shape, role);
   if (region.buffer || shape.empty()) return region;
   fail(cudaErrorInvalidValue,
        host_fault("invalid-pointer", role + " is host memory, not device memory", "",
-                  runtime().modules.is_symbol(place.pointer)
+                  rt.modules.is_symbol(place.pointer)
                       ? "Host code gets a __device__ variable's address from cudaGetSymbolAddress."
                       : "Pass a pointer from cudaMalloc: the pointer itself, not its address."));
 }
 
-void* in_symbol(const void* symbol, std::size_t offset, std::size_t bytes) {
-  const Buffer& variable = runtime().modules.variable(symbol, this_thread().device);
+void* in_symbol(Modules& modules, const void* symbol, std::size_t offset, std::size_t bytes) {
+  const Buffer& variable = modules.variable(symbol, this_thread().device);
   if (!variable.holds(variable.address + offset, bytes)) {
     refuse_overrun(variable, static_cast<std::int64_t>(offset), bytes, "the copy");
   }

@@ -1,34 +1,29 @@
 #include "runtime/graphs/graph.h"
+#include "runtime/work/queue.h"
 
 #include <utility>
-
-#include "runtime/runtime.h"
 
 namespace warpsim {
 namespace {
 
-// Issues the graph after `start`, and returns work that follows all of it.
-WorkPtr issue(const Graph& graph, const Works& start, const Stream& stream) {
-  static const auto& nothing = *new TaskPtr(std::make_shared<Task>());
-  const auto issue_one = [&](const TaskPtr& task, const Trace& trace, Works after) {
-    Work work = work_for(stream, task, trace, std::move(after));
-    work.from_graph = true;
-    return runtime().queue.issue(std::move(work));
-  };
-  std::map<cudaGraphNode_t, WorkPtr> issued;
-  Works all = start;
-  for (cudaGraphNode_t handle : graph.in_order()) {
-    const Node& node = graph.nodes.at(handle);
-    Works after = node.after.empty() ? start : Works();
-    for (cudaGraphNode_t earlier : node.after) after.push_back(issued[earlier]);
-    issued[handle] = node.child ? issue(*node.child, after, stream)
-                                : issue_one(node.enabled ? node.task : nothing, node.trace, after);
-    all.push_back(issued[handle]);
-  }
-  return issue_one(nothing, {}, all);
+cudaGraphNodeType node_type(const Task& task) {
+  using Kind = Operation::Kind;
+  if (task.is(Kind::kKernel) || task.is(Kind::kLibraryCall)) return cudaGraphNodeTypeKernel;
+  if (task.is(Kind::kCopy)) return cudaGraphNodeTypeMemcpy;
+  if (task.is(Kind::kMemset)) return cudaGraphNodeTypeMemset;
+  return task.is(Kind::kHostFunction) ? cudaGraphNodeTypeHost : cudaGraphNodeTypeEmpty;
 }
 
 }  // namespace
+
+Node node_for(TaskPtr task, Trace trace, Nodes after) {
+  Node node;
+  node.type = node_type(*task);
+  node.task = std::move(task);
+  node.trace = std::move(trace);
+  node.after = std::move(after);
+  return node;
+}
 
 Node& Graph::node(cudaGraphNode_t handle) {
   const auto known = nodes.find(handle);
@@ -54,6 +49,26 @@ Nodes Graph::in_order() const {
   return order;
 }
 
+WorkPtr Graph::issue(Queue& queue, const Works& start, int device, int stream) const {
+  static const auto& nothing = *new TaskPtr(std::make_shared<Task>());
+  const auto issue_one = [&](const TaskPtr& task, const Trace& trace, Works after) {
+    Work work = work_for(task, trace, device, stream, std::move(after));
+    work.from_graph = true;
+    return queue.issue(std::move(work));
+  };
+  std::map<cudaGraphNode_t, WorkPtr> issued;
+  Works all = start;
+  for (cudaGraphNode_t handle : in_order()) {
+    const Node& node = nodes.at(handle);
+    Works after = node.after.empty() ? start : Works();
+    for (cudaGraphNode_t earlier : node.after) after.push_back(issued[earlier]);
+    issued[handle] = node.child ? node.child->issue(queue, after, device, stream)
+                                : issue_one(node.enabled ? node.task : nothing, node.trace, after);
+    all.push_back(issued[handle]);
+  }
+  return issue_one(nothing, {}, all);
+}
+
 cudaGraphNode_t Graphs::add_node(cudaGraph_t graph, Node node) {
   Graph& owner = graphs[graph];
   for (cudaGraphNode_t earlier : node.after) owner.node(earlier);
@@ -72,13 +87,6 @@ Graph& Graphs::owner_of(cudaGraphNode_t node) {
 void Graphs::destroy(cudaGraph_t graph) {
   for (const auto& [handle, node] : graphs[graph].nodes) owners_.erase(handle);
   graphs.remove(graph);
-}
-
-void Graphs::launch(GraphExec& exec, Stream& stream) {
-  Works start = runtime().streams.predecessors(stream);
-  start.insert(start.end(), exec.last_launch.begin(), exec.last_launch.end());
-  stream.last = issue(exec.graph, start, stream);
-  exec.last_launch = {stream.last};
 }
 
 }  // namespace warpsim

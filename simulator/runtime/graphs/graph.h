@@ -12,7 +12,6 @@
 namespace warpsim {
 
 struct Graph;
-struct Stream;
 using Nodes = std::vector<cudaGraphNode_t>;
 
 struct Node {
@@ -25,12 +24,16 @@ struct Node {
   bool enabled = true;
 };
 
+Node node_for(TaskPtr task, Trace trace, Nodes after);
+
 struct Graph {
   std::map<cudaGraphNode_t, Node> nodes;  // in the order they were made
 
   Node& node(cudaGraphNode_t handle);
   // Each node after those it depends on. Fails on a cycle.
   [[nodiscard]] Nodes in_order() const;
+  // Issues the nodes after `start`, and returns work that follows them all.
+  [[nodiscard]] WorkPtr issue(Queue& queue, const Works& start, int device, int stream) const;
 };
 
 struct GraphExec {
@@ -47,7 +50,6 @@ class Graphs {
   Graph& owner_of(cudaGraphNode_t node);
   Node& node(cudaGraphNode_t handle) { return owner_of(handle).node(handle); }
   void destroy(cudaGraph_t graph);
-  void launch(GraphExec& exec, Stream& stream);
 
  private:
   std::map<cudaGraphNode_t, cudaGraph_t> owners_;

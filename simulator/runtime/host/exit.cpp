@@ -2,15 +2,16 @@
 #include <cstdlib>
 
 #include "runtime/buffers/leaks.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 namespace warpsim {
 namespace {
 
 void at_exit(int status, void* /*unused*/) {
   // Programs that the user's program starts load this library too.
-  if (!runtime_started() || !runtime().owns_process()) return;
-  Runtime& rt = runtime();
+  if (unlocked_runtime() == nullptr) return;
+  Runtime& rt = *unlocked_runtime();
+  if (!rt.owns_process()) return;
   if (this_thread().inside) return rt.journal.close(Journal::Ending::kExit);
   const Entry entry;
   rt.exiting = true;
@@ -21,7 +22,7 @@ void at_exit(int status, void* /*unused*/) {
   rt.guard.lift();
   // A program that gives up after a fault frees nothing, and that is no news.
   const bool gave_up = status != 0 && rt.journal.has_faults();
-  if (!gave_up && !rt.journal.recording()) report_leaks(rt.memory.live_since(0));
+  if (!gave_up && !rt.journal.recording()) report_leaks(rt, rt.memory.live_since(0));
   rt.journal.close(Journal::Ending::kExit);
 }
 

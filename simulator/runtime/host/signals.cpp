@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <utility>
 #include <vector>
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 namespace warpsim {
 namespace {
@@ -56,8 +56,6 @@ State& state() {
   return state;
 }
 
-std::atomic<bool> interrupt_pending{false};
-
 // Those of the instruction that this thread is being let through.
 std::vector<Touch>& touches() {
   thread_local auto& touches = *new std::vector<Touch>;
@@ -81,21 +79,22 @@ void say_where(const char* what, const ucontext_t& context) {
 
 // Reporting from here is not safe if the heap is in pieces, so an alarm stands by.
 void on_crash(int signal, siginfo_t* /*info*/, void* context) {
+  Runtime& rt = *unlocked_runtime();
   sigaction(signal, &state().previous[signal], nullptr);
-  if (state().previous[signal].sa_handler == SIG_DFL && runtime().owns_process()) {
+  if (state().previous[signal].sa_handler == SIG_DFL && rt.owns_process()) {
     alarm(kSecondsToReport);
     if (signal != SIGABRT && !this_thread().inside) {
       say_where("crashed", *static_cast<ucontext_t*>(context));
     }
-    runtime().journal.close(Journal::Ending::kCrash);
+    rt.journal.close(Journal::Ending::kCrash);
   }
   raise(signal);
 }
 
 void on_interrupt(int signal, siginfo_t* /*info*/, void* context) {
-  Runtime& rt = runtime();
+  Runtime& rt = *unlocked_runtime();
   if (!rt.owns_process()) _exit(128 + signal);
-  interrupt_pending = true;
+  rt.interrupted = true;
   if (this_thread().inside || !rt.mutex.try_lock()) return;
   alarm(kSecondsToReport);
   rt.journal.end_progress();
@@ -124,14 +123,13 @@ Fault stray_fault(const Buffer& buffer, const Touch& touch) {
 }
 
 // On a GPU the program would crash. A recording goes on, with a page of zeros.
-void refuse_stray(const Buffer& buffer, const Touch& touch) {
-  runtime().stop(stray_fault(buffer, touch));
+void refuse_stray(Runtime& rt, const Buffer& buffer, const Touch& touch) {
+  rt.stop(stray_fault(buffer, touch));
   HostGuard::open(touch.address);
   state().stray_pages.push_back(page_of(touch.address));
 }
 
-void judge(const Touch& touch) {
-  Runtime& rt = runtime();
+void judge(Runtime& rt, const Touch& touch) {
   if (const Buffer* buffer = rt.memory.find(touch.address)) {
     const std::size_t offset = touch.address - buffer->address;
     rt.guard.judge({*buffer, {offset, offset + 1}, touch.writes}, touch.trace);
@@ -144,14 +142,14 @@ void on_step(int signal, siginfo_t* info, void* context) {
   trap_after_instruction(*static_cast<ucontext_t*>(context), false);
   const Entry entry;
   for (const Touch& touch : std::exchange(touches(), {})) {
-    runtime().guard.close(touch.address);
-    judge(touch);
+    entry.rt.guard.close(touch.address);
+    judge(entry.rt, touch);
   }
 }
 
 // False when the address is none of the simulator's.
 bool handle_touch(std::uint64_t address, ucontext_t& context) {
-  Runtime& rt = runtime();
+  Runtime& rt = *unlocked_runtime();
   if (this_thread().inside) {  // an argument of the call lies in protected memory
     const bool was_armed = HostGuard::armed();
     rt.guard.lift();
@@ -163,7 +161,7 @@ bool handle_touch(std::uint64_t address, ucontext_t& context) {
   Touch touch{address, known_to_write(context), capture_trace_from(instruction_of(context))};
   const bool on_its_pages = address - buffer->address < round_up(buffer->size, page_size());
   if (!buffer->host_visible() || buffer->freed || !on_its_pages) {
-    refuse_stray(*buffer, touch);
+    refuse_stray(rt, *buffer, touch);
     return true;
   }
   touch.writes |= rt.guard.allowed(*buffer, address) == HostAccess::kRead;
@@ -174,7 +172,7 @@ bool handle_touch(std::uint64_t address, ucontext_t& context) {
     touches().push_back(touch);
     trap_after_instruction(context, true);
   } else {
-    judge(touch);
+    judge(rt, touch);
   }
   rt.guard.arm();
   HostGuard::open(address);
@@ -210,7 +208,5 @@ void forget_stray_accesses() {
   }
   state().steps = 0;
 }
-
-bool interrupted() { return interrupt_pending; }
 
 }  // namespace warpsim

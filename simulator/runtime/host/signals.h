@@ -9,8 +9,4 @@ void catch_memory_signals();
 // Closes the device memory that a recording let the host go on with.
 void forget_stray_accesses();
 
-// Whether Ctrl-C came while the simulator was busy. Whoever sees that ends the program.
-bool interrupted();
-constexpr int kInterruptedStatus = 130;
-
 }  // namespace warpsim

@@ -1,8 +1,8 @@
 // What warpsim::simulator() gives a program.
 #include "report/fault_text.h"
 #include "runtime/buffers/leaks.h"
+#include "runtime/host/entry.h"
 #include "runtime/host/signals.h"
-#include "runtime/runtime.h"
 
 namespace warpsim {
 namespace {
@@ -11,7 +11,7 @@ class Controls final : public Simulator {
  public:
   void start_recording() override {
     const Entry entry;
-    Runtime& rt = runtime();
+    Runtime& rt = entry.rt;
     rt.queue.finish(rt.queue.in_flight());
     for (int device = 0; device < kDeviceCount; ++device) {
       rt.devices[device].sticky_error = cudaSuccess;
@@ -26,21 +26,21 @@ class Controls final : public Simulator {
 
   Recording stop_recording() override {
     const Entry entry;
-    Runtime& rt = runtime();
+    Runtime& rt = entry.rt;
     rt.queue.finish(rt.queue.in_flight());
-    if (rt.journal.recording()) report_leaks(rt.memory.live_since(first_serial_));
+    if (rt.journal.recording()) report_leaks(rt, rt.memory.live_since(first_serial_));
     for (const auto& buffer : rt.memory.live_since(first_serial_)) buffer->may_outlive = true;
     return rt.journal.stop_recording();
   }
 
   void set_seed(std::uint64_t seed) override {
     const Entry entry;
-    runtime().seed = seed;
+    entry.rt.seed = seed;
   }
 
   void set_instruction_limit(std::uint64_t warp_instructions) override {
     const Entry entry;
-    runtime().instruction_limit = warp_instructions;
+    entry.rt.instruction_limit = warp_instructions;
   }
 
   [[nodiscard]] std::string describe(const Fault& fault) const override {
@@ -49,7 +49,7 @@ class Controls final : public Simulator {
 
   void name_allocation(const void* device_pointer, const std::string& name) override {
     const Entry entry;
-    if (Buffer* buffer = runtime().memory.find(address_of(device_pointer))) buffer->name = name;
+    if (Buffer* buffer = entry.rt.memory.find(address_of(device_pointer))) buffer->name = name;
   }
 
  private:

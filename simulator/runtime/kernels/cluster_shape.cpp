@@ -5,7 +5,6 @@
 
 #include "report/fault_text.h"
 #include "runtime/kernels/launch_check.h"
-#include "runtime/runtime.h"
 
 namespace warpsim {
 namespace {
@@ -22,7 +21,7 @@ void check_cluster(const LoadedKernel& loaded, Extent cluster, dim3 grid) {
   if (cluster.count() == 0) {
     refuse_cluster(loaded, cluster, "which are empty", "Every dimension must be at least 1.");
   }
-  if (cluster.count() > 1 && runtime().settings.arch < 90) {
+  if (cluster.count() > 1 && loaded.gpu->arch() < 90) {
     refuse_cluster(loaded, cluster, "which need compute capability 9.0", "Build with -arch=sm_90.");
   }
   unsigned most = largest_cluster(loaded);

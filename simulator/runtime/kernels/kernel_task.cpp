@@ -6,11 +6,10 @@
 #include <set>
 
 #include "report/fault_text.h"
-#include "runtime/host/signals.h"
 #include "runtime/kernels/cluster_shape.h"
 #include "runtime/kernels/launch_check.h"
-#include "runtime/runtime.h"
 #include "runtime/work/hazards.h"
+#include "runtime/work/queue.h"
 #include "runtime/work/tasks.h"
 
 namespace warpsim {
@@ -49,7 +48,8 @@ Buffers host_buffers_in_reach(Memory& memory, const std::vector<std::byte>& para
 
 bool has_company(const Work& work) {
   const auto queued = [](const WorkPtr& rival) { return rival->state == Work::State::kQueued; };
-  const bool host_goes_on = work.wants_footprint && work.rivals.empty() && !runtime().exiting;
+  const bool host_goes_on =
+      work.wants_footprint && work.rivals.empty() && !work.queue->context().exiting;
   return std::any_of(work.rivals.begin(), work.rivals.end(), queued) ||
          (host_goes_on && !work.in_reach.empty());
 }
@@ -73,7 +73,7 @@ cudaError_t error_for(Outcome outcome) {
 }
 
 [[noreturn]] void end_interrupted(const Work& work, const LaunchResult& result) {
-  Journal& journal = runtime().journal;
+  Journal& journal = work.queue->context().journal;
   journal.end_progress();
   std::fprintf(stderr, "warpsim: interrupted in %s at %s, %s; launched at %s\n",
                work.task->subject().c_str(), short_place(result.stopped_at).c_str(),
@@ -82,7 +82,7 @@ cudaError_t error_for(Outcome outcome) {
 }
 
 void report_faults(Work& work, LaunchResult& result) {
-  Runtime& rt = runtime();
+  Context& rt = work.queue->context();
   const bool fatal = result.outcome == Outcome::kHang || result.outcome == Outcome::kLimit ||
                      result.outcome == Outcome::kUnsupported;
 
@@ -107,15 +107,14 @@ void report_lost_output(const Work& work) {
                  "A kernel's output appears when the host next waits. Call "
                  "cudaDeviceSynchronize before the end.");
   fault.where = host_line(work.trace);
-  runtime().journal.report(fault);
+  work.queue->context().journal.report(fault);
 }
 
 }  // namespace
 
-KernelTask::KernelTask(const void* function, const LaunchShape& shape, void** arguments)
-    : Task(operation_of(Operation::Kind::kKernel)),
-      kernel_(runtime().modules.kernel(function, this_thread().device)) {
-  const Runtime& rt = runtime();
+KernelTask::KernelTask(const Context& rt, const LoadedKernel& loaded, const LaunchShape& shape,
+                       void** arguments)
+    : Task(operation_of(Operation::Kind::kKernel)), kernel_(loaded) {
   const Kernel& kernel = *kernel_.kernel;
   request_.kernel = &kernel;
   request_.grid = {shape.grid.x, shape.grid.y, shape.grid.z};
@@ -123,15 +122,14 @@ KernelTask::KernelTask(const void* function, const LaunchShape& shape, void** ar
   request_.dynamic_shared_bytes = shape.dynamic_shared_bytes;
   request_.cooperative = shape.cooperative;
   request_.device = this_thread().device;
-  request_.multiprocessors = kMultiprocessors;
+  request_.multiprocessors = rt.settings.gpu.multiprocessors;
   request_.name_buffers = rt.settings.profiling();
   request_.seed = rt.seed;
   request_.instruction_limit = rt.instruction_limit;
   check_block(kernel_, request_);
   request_.resident_blocks =
-      std::uint64_t{kMultiprocessors} *
-      rt.model.resident_blocks(static_cast<int>(request_.block.count()), kernel_.registers,
-                               kernel.static_shared_bytes + shape.dynamic_shared_bytes);
+      std::uint64_t{request_.multiprocessors} *
+      loaded.resident_blocks(static_cast<int>(request_.block.count()), shape.dynamic_shared_bytes);
   check_grid(kernel_, request_);
   const std::optional<Extent> cluster = cluster_of(kernel_, shape);
   request_.cluster = cluster.value_or(Extent{});
@@ -152,7 +150,7 @@ KernelTask::KernelTask(const void* function, const LaunchShape& shape, void** ar
 std::string KernelTask::subject() const { return "kernel `" + kernel_.kernel->name + "`"; }
 
 void KernelTask::prepare(Work& work) const {
-  Runtime& rt = runtime();
+  Context& rt = work.queue->context();
   if (rt.memory.has_host_visible()) {
     work.in_reach = host_buffers_in_reach(rt.memory, request_.parameters);
   }
@@ -177,7 +175,7 @@ void KernelTask::prepare(Work& work) const {
 }
 
 void KernelTask::run(Work& work) const {
-  Runtime& rt = runtime();
+  Context& rt = work.queue->context();
   LaunchRequest request = request_;
   request.has_company = has_company(work);
   bool output_lost = false;
@@ -187,7 +185,7 @@ void KernelTask::run(Work& work) const {
   };
   request.progress = [&](std::uint64_t blocks_done, std::uint64_t /*warp_instructions*/) {
     rt.journal.show_progress(request.kernel->name, blocks_done, request.grid.count());
-    return !interrupted();
+    return !rt.interrupted;
   };
   FootprintRecorder recorder;
   FootprintRecorder early;
@@ -206,7 +204,7 @@ void KernelTask::run(Work& work) const {
   work.releases_early = result.releases_early;
   report_early_conflicts(work, early.finish());
   work.open_to_host = recorder.signalled_host();
-  work.duration += result.counters.warp_instructions / kMultiprocessors;
+  work.duration += result.counters.warp_instructions / request.multiprocessors;
   rt.journal.launch_ended(work.id, result.counters, std::move(result.lines));
   report_faults(work, result);
   if (result.outcome == Outcome::kInterrupted) end_interrupted(work, result);

@@ -24,7 +24,8 @@ LaunchShape shape_of(const cudaLaunchConfig_t& config);
 class KernelTask final : public Task {
  public:
   // On the calling thread's device. Fails with `invalid-launch` as a GPU would.
-  KernelTask(const void* function, const LaunchShape& shape, void** arguments);
+  KernelTask(const Context& rt, const LoadedKernel& loaded, const LaunchShape& shape,
+             void** arguments);
 
   [[nodiscard]] std::string subject() const override;
   void prepare(Work& work) const override;

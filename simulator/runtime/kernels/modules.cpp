@@ -26,16 +26,22 @@ struct Modules::Module {
 };
 
 std::size_t LoadedKernel::max_dynamic_shared() const {
-  return opted_in_shared.value_or(kDefaultSharedPerBlock -
-                                  std::min(kDefaultSharedPerBlock, kernel->static_shared_bytes));
+  const std::size_t usual = gpu->shared_per_block;
+  return opted_in_shared.value_or(usual - std::min(usual, kernel->static_shared_bytes));
 }
 
 int LoadedKernel::max_threads() const {
-  const int fit = DeviceModel::max_threads(registers);
+  const int fit = largest_block(*gpu, registers);
   return kernel->max_threads == 0 ? fit : std::min(fit, static_cast<int>(kernel->max_threads));
 }
 
-Modules::Modules(Memory& memory, unsigned arch) : memory_(memory), arch_(arch) {}
+int LoadedKernel::resident_blocks(int threads, std::size_t dynamic_shared) const {
+  if (dynamic_shared > max_dynamic_shared()) return 0;
+  return warpsim::resident_blocks(*gpu, threads, registers,
+                                  kernel->static_shared_bytes + dynamic_shared);
+}
+
+Modules::Modules(Memory& memory, const DeviceProfile& gpu) : memory_(memory), gpu_(gpu) {}
 Modules::~Modules() = default;
 
 Modules::Module* Modules::add(const void* fat_binary) {
@@ -67,7 +73,7 @@ void Modules::bind_managed_variables(Module& module) {
 }
 
 void Modules::parse(Module& module) const {
-  DeviceCode code = read_fat_binary(module.fat_binary, arch_);
+  DeviceCode code = read_fat_binary(module.fat_binary, gpu_.arch());
   if (code.ptx.empty() && code.has_compressed_ptx) {
     unsupported("the program's PTX is compressed", "Compile with --no-compress.");
   }
@@ -132,7 +138,7 @@ LoadedKernel& Modules::kernel(const void* host_function, int device) {
   }
   const auto [registers, stack_bytes] = module->resources[name];
   const std::size_t local_bytes = registers != 0 ? stack_bytes : kernel->local_bytes;
-  return loaded[host_function] = {host_function, name, kernel, registers, local_bytes, {}};
+  return loaded[host_function] = {&gpu_, host_function, name, kernel, registers, local_bytes, {}};
 }
 
 Buffer& Modules::variable(const void* symbol, int device) {

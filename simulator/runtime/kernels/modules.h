@@ -9,14 +9,16 @@
 #include <string>
 #include <vector>
 
+#include "device/occupancy.h"
 #include "machine/memory/memory.h"
 #include "machine/program.h"
-#include "runtime/kernels/device_model.h"
+#include "runtime/base/context.h"
 
 namespace warpsim {
 
 // A kernel on one device, with what cudaFuncSetAttribute has set.
 struct LoadedKernel {
+  const DeviceProfile* gpu = nullptr;
   const void* host_function = nullptr;
   const char* mangled_name = nullptr;
   const Kernel* kernel = nullptr;
@@ -33,13 +35,15 @@ struct LoadedKernel {
   }
   [[nodiscard]] std::size_t max_dynamic_shared() const;
   [[nodiscard]] int max_threads() const;
+  // On one multiprocessor.
+  [[nodiscard]] int resident_blocks(int threads, std::size_t dynamic_shared) const;
 };
 
 class Modules {
  public:
   struct Module;
 
-  Modules(Memory& memory, unsigned arch);
+  Modules(Memory& memory, const DeviceProfile& gpu);
   Modules(const Modules&) = delete;
   Modules& operator=(const Modules&) = delete;
   ~Modules();
@@ -70,7 +74,7 @@ class Modules {
   void instantiate(Module& module, int device);
 
   Memory& memory_;
-  unsigned arch_;
+  const DeviceProfile& gpu_;
   std::vector<std::unique_ptr<Module>> modules_;
   std::map<const void*, Name> functions_, variables_;
   std::array<std::map<const void*, LoadedKernel>, kDeviceCount> kernels_;

@@ -1,11 +1,9 @@
 #include "runtime/streams/capture.h"
+#include "runtime/streams/streams.h"
 
 #include <algorithm>
 #include <set>
 #include <utility>
-
-#include "runtime/runtime.h"
-#include "runtime/work/tasks.h"
 
 namespace warpsim {
 namespace {
@@ -40,7 +38,7 @@ void Captures::begin(Stream& stream, cudaStreamCaptureMode mode) {
          "Capture a stream from cudaStreamCreate.");
   }
   if (stream.capturing) fail(cudaErrorIllegalState, "the stream is being captured already");
-  cudaGraph_t graph = runtime().graphs.graphs.add(std::make_shared<Graph>());
+  cudaGraph_t graph = graphs_.graphs.add(std::make_shared<Graph>());
   open_.push_back(std::make_shared<Capture>(
       Capture{graph, ++last_id_, mode, std::this_thread::get_id(), {&stream}}));
   stream.capturing = {open_.back(), {}};
@@ -54,11 +52,10 @@ cudaGraph_t Captures::end(Stream& stream) {
                "End it in the stream that began it.");
   }
   close(*capture);
-  Graphs& graphs = runtime().graphs;
-  if (!capture->invalidated && all_joined(graphs.graphs[capture->graph], frontier)) {
+  if (!capture->invalidated && all_joined(graphs_.graphs[capture->graph], frontier)) {
     return capture->graph;
   }
-  graphs.destroy(capture->graph);
+  graphs_.destroy(capture->graph);
   if (capture->invalidated) decline(cudaErrorStreamCaptureInvalidated);
   fail(cudaErrorStreamCaptureUnjoined, "a stream that joined the capture was never joined back",
        "Record an event at its end, and make the first stream wait for that event.");
@@ -107,11 +104,10 @@ void Captures::refuse_unsafe_call() {
   }
 }
 
-void capture_task(Stream& stream, TaskPtr task, Trace trace) {
+void Captures::add(Stream& stream, TaskPtr task, Trace trace) {
   auto& [capture, nodes] = stream.capturing;
   if (capture->invalidated) decline(cudaErrorStreamCaptureInvalidated);
-  nodes = {runtime().graphs.add_node(capture->graph,
-                                     node_for(std::move(task), std::move(trace), nodes))};
+  nodes = {graphs_.add_node(capture->graph, node_for(std::move(task), std::move(trace), nodes))};
 }
 
 void capture_wait(Stream& stream, const Event& event) {

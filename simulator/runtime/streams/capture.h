@@ -32,8 +32,11 @@ struct CapturePoint {
 
 class Captures {
  public:
+  explicit Captures(Graphs& graphs) : graphs_(graphs) {}
+
   void begin(Stream& stream, cudaStreamCaptureMode mode);
   cudaGraph_t end(Stream& stream);
+  void add(Stream& stream, TaskPtr task, Trace trace);
   // The stream is being destroyed, or the device reset.
   void leave(Stream& stream);
   void abandon_on(int device);
@@ -45,11 +48,11 @@ class Captures {
  private:
   void close(Capture& capture);
 
+  Graphs& graphs_;
   std::vector<std::shared_ptr<Capture>> open_;
   std::uint64_t last_id_ = 0;
 };
 
-void capture_task(Stream& stream, TaskPtr task, Trace trace);
 // cudaStreamWaitEvent, where the stream or the event is part of a capture.
 void capture_wait(Stream& stream, const Event& event);
 // These fail, and invalidate the capture, if there is one.

@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/runtime.h"
-
 namespace warpsim {
 
-Work work_for(const Stream& stream, TaskPtr task, Trace trace, Works after) {
-  Work work;
-  work.task = std::move(task);
-  work.trace = std::move(trace);
-  work.device = stream.device;
-  work.stream = stream.number;
-  work.after = std::move(after);
-  return work;
-}
-
-Streams::Streams() {
+Streams::Streams(Context& context, Queue& queue, Captures& captures)
+    : context_(context), queue_(queue), captures_(captures) {
   for (int device = 0; device < kDeviceCount; ++device) legacy_[device].device = device;
 }
 
@@ -50,12 +39,12 @@ cudaStream_t Streams::create(unsigned flags, int priority) {
 }
 
 void Streams::destroy(cudaStream_t handle) {
-  runtime().captures.leave(created_[handle]);
+  captures_.leave(created_[handle]);
   created_.remove(handle);
 }
 
 void Streams::reset(int device) {
-  runtime().captures.abandon_on(device);
+  captures_.abandon_on(device);
   created_.remove_on(device);
   events.remove_on(device);
 }
@@ -81,16 +70,23 @@ Works Streams::predecessors(const Stream& stream) {
 
 WorkPtr Streams::submit(Stream& stream, TaskPtr task, Works also_after, Trace trace) {
   if (stream.capturing) {
-    capture_task(stream, std::move(task), std::move(trace));
+    captures_.add(stream, std::move(task), std::move(trace));
     return nullptr;
   }
   for (WorkPtr& work : predecessors(stream)) also_after.push_back(std::move(work));
-  return stream.last = runtime().queue.issue(
-             work_for(stream, std::move(task), std::move(trace), std::move(also_after)));
+  return stream.last = queue_.issue(work_for(std::move(task), std::move(trace), stream.device,
+                                             stream.number, std::move(also_after)));
+}
+
+void Streams::launch(GraphExec& exec, Stream& stream) {
+  Works start = predecessors(stream);
+  start.insert(start.end(), exec.last_launch.begin(), exec.last_launch.end());
+  stream.last = exec.graph.issue(queue_, start, stream.device, stream.number);
+  exec.last_launch = {stream.last};
 }
 
 Works Streams::work_on(int device) const {
-  Works works = runtime().queue.in_flight();
+  Works works = queue_.in_flight();
   const auto elsewhere = [&](const WorkPtr& work) {
     return work->device != device && work != fences_[device];
   };
@@ -99,14 +95,13 @@ Works Streams::work_on(int device) const {
 }
 
 void Streams::wait_for(const Works& works, Operation wait) {
-  Runtime& rt = runtime();
-  if (Timeline* timeline = rt.journal.timeline()) {
+  if (Timeline* timeline = context_.journal.timeline()) {
     WorkIds ids;
     for (const WorkPtr& work : works) ids.push_back(work->id);
     timeline->add_host_wait(wait, ids, capture_trace());
   }
-  rt.queue.finish(works);
-  rt.refuse_if_broken(wait.device);
+  queue_.finish(works);
+  context_.refuse_if_broken(wait.device);
 }
 
 void Streams::wait_for(const WorkPtr& work) {

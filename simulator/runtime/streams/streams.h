@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "runtime/base/handles.h"
-#include "runtime/kernels/device_model.h"
 #include "runtime/streams/capture.h"
-#include "runtime/work/work.h"
+#include "runtime/work/queue.h"
 
 namespace warpsim {
+
+constexpr int kLeastPriority = 0, kGreatestPriority = -5;
 
 struct Stream {
   int number = 0;  // 0 is a device's legacy default stream
@@ -35,11 +36,9 @@ struct Event {
   CapturePoint captured;
 };
 
-Work work_for(const Stream& stream, TaskPtr task, Trace trace, Works after);
-
 class Streams {
  public:
-  Streams();
+  Streams(Context& context, Queue& queue, Captures& captures);
 
   // Null and the two special handles are default streams of the calling thread's device.
   Stream& operator[](cudaStream_t handle);
@@ -54,6 +53,7 @@ class Streams {
   // Issues the task, or adds it to the graph that the stream is capturing, and then returns null.
   WorkPtr submit(Stream& stream, TaskPtr task, Works also_after = {},
                  Trace trace = capture_trace());
+  void launch(GraphExec& exec, Stream& stream);
   // All work in flight on the device.
   [[nodiscard]] Works work_on(int device) const;
   // Makes all later work on the device come after this.
@@ -69,6 +69,9 @@ class Streams {
  private:
   std::shared_ptr<Stream> make(unsigned flags, int priority);
 
+  Context& context_;
+  Queue& queue_;
+  Captures& captures_;
   std::array<Stream, kDeviceCount> legacy_;
   std::array<WorkPtr, kDeviceCount> fences_;
   Handles<cudaStream_t, Stream> created_{"stream"};

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
+#include "runtime/work/queue.h"
 
 namespace warpsim {
 namespace {
@@ -95,20 +95,20 @@ void report_early_conflicts(Work& work, const Footprint& early) {
     };
     pending.erase(std::remove_if(pending.begin(), pending.end(), is_over), pending.end());
     if (const auto conflict = find_conflict(pending, early)) {
-      runtime().journal.report(early_fault(*earlier, work, *conflict));
+      work.queue->context().journal.report(early_fault(*earlier, work, *conflict));
       return;
     }
   }
 }
 
 void report_conflicts(const Work& work) {
-  if (const auto fault = first_conflict(work)) runtime().journal.report(*fault);
+  if (const auto fault = first_conflict(work)) work.queue->context().journal.report(*fault);
 }
 
 void report_unless_raced(const Work& work, const Fault& fault) {
-  Runtime& rt = runtime();
-  for (const WorkPtr& rival : Works(work.rivals)) rt.queue.run_early({rival});
-  if (!first_conflict(work) && !rt.journal.has_fault("missing-sync")) rt.journal.report(fault);
+  Journal& journal = work.queue->context().journal;
+  for (const WorkPtr& rival : Works(work.rivals)) work.queue->run_early({rival});
+  if (!first_conflict(work) && !journal.has_fault("missing-sync")) journal.report(fault);
 }
 
 const Use* use_in_conflict(const Work& work, const HostAccessTo& access) {
@@ -130,7 +130,7 @@ void report_host_conflict(const Work& work, const Use& use, const HostAccessTo& 
   fault.where = host_line(trace);
   fault.related = {{host_line(work.trace), party(work) + " may have yet to " + verb(use) + " it"}};
   add_kernel_line(fault, work, use);
-  runtime().journal.report(fault);
+  work.queue->context().journal.report(fault);
 }
 
 }  // namespace warpsim

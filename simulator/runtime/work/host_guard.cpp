@@ -1,10 +1,9 @@
 #include "runtime/work/host_guard.h"
+#include "runtime/work/queue.h"
 
 #include <algorithm>
 #include <atomic>
-
-#include "runtime/host/signals.h"
-#include "runtime/runtime.h"
+#include <utility>
 
 namespace warpsim {
 namespace {
@@ -26,9 +25,8 @@ Range own_pages(const Buffer& buffer) {
 bool HostGuard::armed() { return any_page_protected; }
 
 void HostGuard::arm() {
-  Runtime& rt = runtime();
-  if (!rt.memory.has_host_visible()) return;
-  for (const WorkPtr& work : rt.queue.in_flight(armed_through_)) {
+  if (!memory_.has_host_visible()) return;
+  for (const WorkPtr& work : queue_.in_flight(armed_through_)) {
     if (work->open_to_host) continue;
     for (const auto& buffer : work->in_reach) protect(buffer, {0, buffer->size}, HostAccess::kNone);
     for (const Use& use : work->footprint) {
@@ -37,13 +35,13 @@ void HostGuard::arm() {
       for (const Range range : use.ranges) protect(use.buffer, range, most);
     }
   }
-  armed_through_ = rt.queue.last_id();
+  armed_through_ = queue_.last_id();
 }
 
 void HostGuard::protect(const std::shared_ptr<Buffer>& buffer, Range range, HostAccess most) {
   const Range own = own_pages(*buffer);
   if (buffer->freed || own.begin == own.end) return;
-  if (!any_page_protected.exchange(true)) catch_memory_signals();
+  if (!any_page_protected.exchange(true)) catch_bad_accesses_();
   std::vector<HostAccess>& pages = pages_[buffer];
   pages.resize((own.end - own.begin) / page_size(), HostAccess::kReadWrite);
 
@@ -82,21 +80,20 @@ void HostGuard::open(std::uint64_t address) {
 }
 
 void HostGuard::close(std::uint64_t address) {
-  Buffer* buffer = runtime().memory.find(address);
+  Buffer* buffer = memory_.find(address);
   if (buffer != nullptr && !buffer->freed) {
     allow_host(allowed(*buffer, address), address, address + 1);
   }
 }
 
 void HostGuard::judge(const HostAccessTo& access, const Trace& trace) {
-  Queue& queue = runtime().queue;
   bool reported = false;
-  for (const WorkPtr& work : queue.in_flight()) {
+  for (const WorkPtr& work : queue_.in_flight()) {
     if (work->open_to_host) continue;
     const bool may_touch =
         std::any_of(work->in_reach.begin(), work->in_reach.end(),
                     [&](auto& buffer) { return buffer.get() == &access.buffer; });
-    if (may_touch) queue.run_early({work});
+    if (may_touch) queue_.run_early({work});
     const Use* use = work->open_to_host ? nullptr : use_in_conflict(*work, access);
     if (use == nullptr) continue;
     if (!std::exchange(reported, true)) report_host_conflict(*work, *use, access, trace);

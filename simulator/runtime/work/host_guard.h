@@ -6,12 +6,16 @@
 #include <memory>
 #include <vector>
 
+#include "machine/memory/memory.h"
 #include "runtime/work/hazards.h"
 
 namespace warpsim {
 
 class HostGuard {
  public:
+  HostGuard(Memory& memory, Queue& queue, void (*catch_bad_accesses)())
+      : memory_(memory), queue_(queue), catch_bad_accesses_(catch_bad_accesses) {}
+
   // Before host code goes on: protects the memory of all work in flight.
   void arm();
   // Before the simulator touches memory, or when work is no longer in flight.
@@ -31,6 +35,9 @@ class HostGuard {
  private:
   void protect(const std::shared_ptr<Buffer>& buffer, Range range, HostAccess most);
 
+  Memory& memory_;
+  Queue& queue_;
+  void (*catch_bad_accesses_)();
   std::map<std::shared_ptr<Buffer>, std::vector<HostAccess>> pages_;
   WorkId armed_through_ = 0;
 };

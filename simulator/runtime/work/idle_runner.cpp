@@ -4,8 +4,6 @@
 #include <thread>
 #include <utility>
 
-#include "runtime/runtime.h"
-
 namespace warpsim {
 namespace {
 
@@ -25,18 +23,18 @@ void IdleRunner::hurry() {
 }
 
 void IdleRunner::loop() {
-  Runtime& rt = runtime();
-  const Entry entry;
+  const std::lock_guard lock(context_.mutex);
+  this_thread().inside = true;
   for (auto patience = kFirstPatience;;) {
-    const WorkId seen = rt.queue.last_id();
-    wake_.wait_for(rt.mutex, patience, [&] { return hurried_; });
-    const bool quiet = seen == rt.queue.last_id();
-    if (rt.exiting || !(std::exchange(hurried_, false) || quiet)) continue;
+    const WorkId seen = queue_.last_id();
+    wake_.wait_for(context_.mutex, patience, [&] { return hurried_; });
+    const bool quiet = seen == queue_.last_id();
+    if (context_.exiting || !(std::exchange(hurried_, false) || quiet)) continue;
     bool queued = false;
-    for (const WorkPtr& work : rt.queue.in_flight()) queued |= work->state == Work::State::kQueued;
+    for (const WorkPtr& work : queue_.in_flight()) queued |= work->state == Work::State::kQueued;
     patience = queued || !quiet ? kLaterPatience : kFirstPatience;
-    if (queued) rt.queue.run_all();
-    rt.guard.arm();
+    if (queued) queue_.run_all();
+    guard_.arm();
   }
 }
 

@@ -4,10 +4,16 @@
 
 #include <condition_variable>
 
+#include "runtime/work/host_guard.h"
+#include "runtime/work/queue.h"
+
 namespace warpsim {
 
 class IdleRunner {
  public:
+  IdleRunner(Context& context, Queue& queue, HostGuard& guard)
+      : context_(context), queue_(queue), guard_(guard) {}
+
   void start();
   // The host is known to be waiting.
   void hurry();
@@ -15,6 +21,9 @@ class IdleRunner {
  private:
   [[noreturn]] void loop();
 
+  Context& context_;
+  Queue& queue_;
+  HostGuard& guard_;
   bool started_ = false, hurried_ = false;
   std::condition_variable_any wake_;
 };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/runtime.h"
 #include "runtime/work/hazards.h"
+#include "runtime/work/host_guard.h"
 
 namespace warpsim {
 namespace {
@@ -44,9 +44,10 @@ void note_in(Timeline& timeline, const Work& work) {
 
 WorkPtr Queue::issue(Work description) {
   auto work = std::make_shared<Work>(std::move(description));
+  work->queue = this;
   work->id = ++last_id_;
   work->end_time = host_time_;
-  if (Timeline* timeline = runtime().journal.timeline()) note_in(*timeline, *work);
+  if (Timeline* timeline = context_.journal.timeline()) note_in(*timeline, *work);
   work->task->prepare(*work);
   place(work);
   return work;
@@ -80,7 +81,7 @@ void Queue::finish(const Works& works) {
   const Clock clock = clock_after(works);
   run_through(clock, Reason::kHostWaits);
   retire(clock);
-  runtime().journal.end_progress();
+  context_.journal.end_progress();
 }
 
 bool Queue::run_early(const Works& works) {
@@ -124,7 +125,7 @@ bool Queue::run_through(const Clock& clock, Reason reason) {
     if (work->state == Work::State::kDone) continue;
     const bool on_host = work->task->is(Operation::Kind::kHostFunction);
     if (reason == Reason::kEarly && (on_host || work->state == Work::State::kRunning)) return false;
-    work_done_.wait(runtime().mutex, [&] { return work->state != Work::State::kRunning; });
+    work_done_.wait(context_.mutex, [&] { return work->state != Work::State::kRunning; });
     if (work->state == Work::State::kDone) continue;
     // A host function may tell any thread that the work before it is done.
     if (on_host) retire(clock_after(work->after));
@@ -135,14 +136,13 @@ bool Queue::run_through(const Clock& clock, Reason reason) {
 }
 
 void Queue::run(Work& work) {
-  Runtime& rt = runtime();
   work.state = Work::State::kRunning;
-  rt.guard.lift();
-  if (rt.devices[work.device].sticky_error == cudaSuccess) {
+  guard_.lift();
+  if (context_.devices[work.device].sticky_error == cudaSuccess) {
     work.task->run(work);
   } else {
     work.footprint.clear();
-    rt.journal.launch_ended(work.id, {}, {});
+    context_.journal.launch_ended(work.id, {}, {});
   }
   work.state = Work::State::kDone;
   work.in_reach.clear();
@@ -162,7 +162,7 @@ void Queue::retire(const Clock& clock) {
       host_time_ = std::max(host_time_, chain.front()->end_time);
       chain.pop_front();
       --size_;
-      runtime().guard.lift();
+      guard_.lift();
     }
   }
 }

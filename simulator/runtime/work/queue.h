@@ -7,12 +7,19 @@
 #include <deque>
 #include <vector>
 
+#include "runtime/base/context.h"
 #include "runtime/work/work.h"
 
 namespace warpsim {
 
+class HostGuard;
+
 class Queue {
  public:
+  Queue(Context& context, HostGuard& guard) : context_(context), guard_(guard) {}
+
+  [[nodiscard]] Context& context() const { return context_; }
+
   // `work` has its task, its place and what it comes after.
   WorkPtr issue(Work work);
 
@@ -39,6 +46,8 @@ class Queue {
   void run(Work& work);
   void retire(const Clock& clock);
 
+  Context& context_;
+  HostGuard& guard_;
   // Chains of work, each piece ordered after the one before it. Streams would do, but for graphs.
   std::vector<std::deque<WorkPtr>> lanes_;
   std::size_t size_ = 0;

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "report/fault_text.h"
-#include "runtime/runtime.h"
 
 namespace warpsim {
 namespace {
@@ -12,23 +11,27 @@ constexpr std::size_t kNominalBytesPerNanosecond = 16;
 
 class HostTask final : public Task {
  public:
-  explicit HostTask(std::function<void()> function)
-      : Task(operation_of(Operation::Kind::kHostFunction)), function_(std::move(function)) {}
+  HostTask(IdleRunner& runner, std::function<void()> function)
+      : Task(operation_of(Operation::Kind::kHostFunction)),
+        runner_(runner),
+        function_(std::move(function)) {}
 
-  void prepare(Work& /*work*/) const override { runtime().idle_runner.start(); }
+  void prepare(Work& /*work*/) const override { runner_.start(); }
 
-  void run(Work& /*work*/) const override {
+  void run(Work& work) const override {
+    std::mutex& mutex = work.queue->context().mutex;
     Thread& thread = this_thread();
     const Thread caller = thread;
     thread.in_host_function = true;
     thread.inside = false;
-    runtime().mutex.unlock();
+    mutex.unlock();
     function_();
-    runtime().mutex.lock();
+    mutex.lock();
     thread = caller;
   }
 
  private:
+  IdleRunner& runner_;
   std::function<void()> function_;
 };
 
@@ -53,7 +56,7 @@ class MemoryTask final : public Task {
       if (!use.buffer->freed) continue;
       Fault fault = use_after_free(*use.buffer, subject_);
       fault.where = host_line(work.trace);
-      runtime().journal.report(fault);
+      work.queue->context().journal.report(fault);
       return;
     }
     action_(work);
@@ -65,14 +68,6 @@ class MemoryTask final : public Task {
   std::function<void(const Work&)> action_;
 };
 
-cudaGraphNodeType node_type(const Task& task) {
-  using Kind = Operation::Kind;
-  if (task.is(Kind::kKernel) || task.is(Kind::kLibraryCall)) return cudaGraphNodeTypeKernel;
-  if (task.is(Kind::kCopy)) return cudaGraphNodeTypeMemcpy;
-  if (task.is(Kind::kMemset)) return cudaGraphNodeTypeMemset;
-  return task.is(Kind::kHostFunction) ? cudaGraphNodeTypeHost : cudaGraphNodeTypeEmpty;
-}
-
 }  // namespace
 
 Operation operation_of(Operation::Kind kind) {
@@ -81,17 +76,8 @@ Operation operation_of(Operation::Kind kind) {
   return operation;
 }
 
-Node node_for(TaskPtr task, Trace trace, Nodes after) {
-  Node node;
-  node.type = node_type(*task);
-  node.task = std::move(task);
-  node.trace = std::move(trace);
-  node.after = std::move(after);
-  return node;
-}
-
-TaskPtr host_task(std::function<void()> function) {
-  return std::make_shared<HostTask>(std::move(function));
+TaskPtr host_task(IdleRunner& runner, std::function<void()> function) {
+  return std::make_shared<HostTask>(runner, std::move(function));
 }
 
 TaskPtr memory_task(std::optional<Operation> operation, std::string subject, Footprint footprint,

@@ -4,16 +4,15 @@
 #include <functional>
 #include <string>
 
-#include "runtime/graphs/graph.h"
+#include "runtime/work/idle_runner.h"
 #include "runtime/work/work.h"
 
 namespace warpsim {
 
 Operation operation_of(Operation::Kind kind);
-Node node_for(TaskPtr task, Trace trace, Nodes after);
 
 // Calls the program back, with the runtime unlocked.
-TaskPtr host_task(std::function<void()> function);
+TaskPtr host_task(IdleRunner& runner, std::function<void()> function);
 
 // Work of the simulator's own on memory that is known beforehand. If any of it has been freed by
 // the time it runs, that is a fault, and `action` is not called.

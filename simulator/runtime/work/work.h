@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "machine/memory/footprint.h"
@@ -12,6 +13,7 @@
 
 namespace warpsim {
 
+class Queue;
 struct Work;
 using WorkPtr = std::shared_ptr<Work>;
 using Works = std::vector<WorkPtr>;
@@ -53,6 +55,7 @@ struct Work {
   bool from_graph = false;
   Works after;  // until it has run
 
+  Queue* queue = nullptr;  // that it was issued to
   WorkId id = 0;
   Clock clock;  // this work included
   State state = State::kQueued;
@@ -80,5 +83,15 @@ struct Work {
     return !footprint.empty() || task->is(Operation::Kind::kKernel);
   }
 };
+
+inline Work work_for(TaskPtr task, Trace trace, int device, int stream, Works after) {
+  Work work;
+  work.task = std::move(task);
+  work.trace = std::move(trace);
+  work.device = device;
+  work.stream = stream;
+  work.after = std::move(after);
+  return work;
+}
 
 }  // namespace warpsim

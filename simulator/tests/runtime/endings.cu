@@ -17,6 +17,10 @@ __global__ void churn(unsigned long long rounds) {
   for (unsigned long long i = 0; i < rounds; ++i) atomicAdd(&counter, 1);  // churn
 }
 
+__global__ void __launch_bounds__(256) count_multiprocessors() {
+  asm("mov.u32 %0, %%nsmid;" : "=r"(counter));
+}
+
 struct Owner {
   ~Owner() { cudaFree(pointer); }
   void* pointer = nullptr;
@@ -101,6 +105,19 @@ const std::map<std::string, void (*)()> kPrograms = {
          if (cudaMalloc(&scratch, 1024) != cudaSuccess) exit(1);
          cudaFree(scratch);
        }
+     }},
+    {"device",
+     [] {
+       cudaDeviceProp gpu;
+       cudaGetDeviceProperties(&gpu, 0);
+       int clock = 0, blocks = 0;
+       cudaDeviceGetAttribute(&clock, cudaDevAttrClockRate, 0);
+       cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, count_multiprocessors, 256, 0);
+       printf("%s|%d.%d|%zu|%zu|%d|%d|", gpu.name, gpu.major, gpu.minor, gpu.totalGlobalMem >> 20,
+              gpu.sharedMemPerBlockOptin >> 10, clock, blocks);
+       cudaLaunchCooperativeKernel(count_multiprocessors, blocks * gpu.multiProcessorCount, 256,
+                                   nullptr);
+       print_counter();
      }},
     {"host_loop",
      [] {

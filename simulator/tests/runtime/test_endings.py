@@ -103,6 +103,69 @@ def test_a_bad_setting_is_refused(tmp_path, value):
     assert f"WARPSIM_MAX_MEMORY={value}" in run.err
 
 
+PROFILE = {
+    "version": 1,
+    "id": "mine",
+    "name": "My GPU",
+    "attributes": {
+        "ComputeCapabilityMajor": 8,
+        "ComputeCapabilityMinor": 6,
+        "MultiProcessorCount": 20,
+        "MaxSharedMemoryPerMultiprocessor": 102400,
+        "MaxSharedMemoryPerBlockOptin": 101376,
+        "MaxThreadsPerMultiProcessor": 1536,
+        "TotalGlobalMem": 6 << 30,
+    },
+    "timing": {"launch_ns": {"value": 1.5}},
+}
+
+
+@pytest.mark.parametrize(
+    ("settings", "answers"),
+    [
+        ({}, "8.0|4096|163|1000000|8|8"),
+        ({"ARCH": "90", "MAX_MEMORY": "1G"}, "9.0|1024|227|1000000|8|8"),
+        ({"GPU": "small90"}, "9.0|4096|227|1000000|8|8"),
+    ],
+)
+def test_built_in_devices(tmp_path, settings, answers):
+    run = Run(tmp_path, "device", **settings)
+    assert (run.out, run.err) == (f"warpsim (simulated GPU)|{answers}\n", "")
+
+
+def test_the_device_follows_a_profile_as_an_editor_saves_it(tmp_path):
+    path = tmp_path / "my gpu.json"
+    path.write_text(json.dumps(PROFILE, indent=1), encoding="utf-8-sig", newline="\r\n")
+    run = Run(tmp_path, "device", GPU=str(path))
+    assert (run.out, run.err) == ("My GPU|8.6|6144|99|1000000|6|20\n", "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("}}}", "}}", "not JSON"),
+        ('"version": 1', '"version": 2', '"version" is 2'),
+        ("MultiProcessorCount", "SMs", 'no "MultiProcessorCount"'),
+        ("1536", "0", '"MaxThreadsPerMultiProcessor" must be a whole number'),
+        ("1536", '"1536"', '"MaxThreadsPerMultiProcessor" must be a whole number'),
+        ('{"value": 1.5}', "1.5", '"launch_ns"'),
+    ],
+)
+def test_a_bad_profile_is_refused(tmp_path, old, new, cause):
+    path = tmp_path / "gpu.json"
+    path.write_text(json.dumps(PROFILE).replace(old, new))
+    run = Run(tmp_path, "device", GPU=str(path))
+    assert (run.status, run.out) == (2, "")
+    assert f"WARPSIM_GPU={path}: " in run.err
+    assert cause in run.err
+
+
+def test_an_unknown_gpu_lists_the_known(tmp_path):
+    run = Run(tmp_path, "device", GPU="h1000")
+    assert run.status == 2
+    assert "small80, small90" in run.err
+
+
 def test_a_crash_says_where_and_still_writes_the_report(tmp_path):
     run = Run(tmp_path, "crash")
     assert (run.status, run.report["ended"]) == (-signal.SIGSEGV, "crash")

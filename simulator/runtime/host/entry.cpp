@@ -1,6 +1,4 @@
-#include "runtime/runtime.h"
-
-#include <unistd.h>
+#include "runtime/host/entry.h"
 
 #include <atomic>
 #include <cstdio>
@@ -11,9 +9,19 @@
 namespace warpsim {
 namespace {
 
-constexpr int kFaultStatus = 1;
+std::atomic<Runtime*> instance{nullptr};
 
-std::atomic<bool> started{false};
+Runtime& start_runtime() {
+  capture_trace();  // the first loads the unwinder, which a signal handler must not
+  instance = new Runtime(settings_from_environment(), catch_memory_signals);
+  catch_signals();
+  return *instance;
+}
+
+Runtime& the_runtime() {
+  static Runtime& runtime = start_runtime();
+  return runtime;
+}
 
 void report(Runtime& rt, const char* name, const ApiError& error, bool is_runtime_call) {
   if (!error.fault) return;
@@ -30,7 +38,7 @@ void report(Runtime& rt, const char* name, const ApiError& error, bool is_runtim
 
 cudaError_t run_call(const char* name, const Body& body, bool is_runtime_call) {
   const Entry entry;
-  Runtime& rt = runtime();
+  Runtime& rt = entry.rt;
   this_thread().call = name;
   if (Timeline* timeline = rt.journal.timeline()) timeline->add_call(name);
   try {
@@ -46,51 +54,15 @@ cudaError_t run_call(const char* name, const Body& body, bool is_runtime_call) {
 
 }  // namespace
 
-Thread& this_thread() {
-  thread_local Thread thread;
-  return thread;
-}
+Runtime* unlocked_runtime() { return instance; }
 
-Runtime::Runtime()
-    : settings(settings_from_environment()),
-      seed(settings.seed),
-      instruction_limit(settings.max_instructions),
-      journal(settings),
-      memory(settings.max_memory),
-      model(settings),
-      modules(memory, settings.arch),
-      process(getpid()) {
-  capture_trace();  // the first loads the unwinder, which a signal handler must not
-  catch_signals();
-  started = true;
-}
-
-void Runtime::refuse_if_broken(int device) const {
-  if (devices[device].sticky_error != cudaSuccess) decline(devices[device].sticky_error);
-}
-
-void Runtime::stop(const Fault& fault) {
-  journal.report(fault, true);
-  if (!journal.recording()) journal.end_program(Journal::Ending::kFault, kFaultStatus);
-}
-
-bool Runtime::owns_process() const { return getpid() == process; }
-
-Runtime& runtime() {
-  static auto& runtime = *new Runtime;
-  return runtime;
-}
-
-bool runtime_started() { return started; }
-
-Entry::Entry() {
-  runtime().mutex.lock();
+Entry::Entry() : rt(the_runtime()) {
+  rt.mutex.lock();
   this_thread().inside = true;
 }
 
 Entry::~Entry() {
-  Runtime& rt = runtime();
-  if (interrupted()) {
+  if (rt.interrupted) {
     rt.journal.end_progress();
     std::fprintf(stderr, "warpsim: interrupted in %s\n", this_thread().call);
     rt.journal.end_program(Journal::Ending::kInterrupt, kInterruptedStatus);
@@ -114,13 +86,5 @@ cudaError_t api_call(const char* name, const Body& body) {
 cudaError_t api_query(const char* name, const Body& body) { return run_call(name, body, true); }
 
 int library_call(const char* name, const Body& body) { return run_call(name, body, false); }
-
-int checked_device(int device) {
-  if (device < 0 || device >= kDeviceCount) {
-    fail(cudaErrorInvalidDevice, "there is no device " + std::to_string(device),
-         "Devices count from 0, and cudaGetDeviceCount says how many there are.");
-  }
-  return device;
-}
 
 }  // namespace warpsim

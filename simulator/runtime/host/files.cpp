@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
-
-#include "runtime/runtime.h"
+#include "runtime/host/entry.h"
 
 namespace warpsim {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 void admit(const void* data, std::size_t bytes, bool writes) {
   if (!HostGuard::armed() || this_thread().inside) return;
   const Entry entry;
-  Runtime& rt = runtime();
+  Runtime& rt = entry.rt;
   const std::uint64_t address = address_of(data);
   const Buffer* buffer = rt.memory.find(address);
   if (buffer == nullptr || buffer->freed || !buffer->host_visible()) return;

@@ -1,0 +1,10 @@
+# Turns each profile into an entry of the table in profile.cpp.
+file(GLOB profiles CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/profiles/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})
+set(profile_entries "")
+foreach(profile IN LISTS profiles)
+  cmake_path(GET profile STEM profile_id)
+  file(READ ${profile} profile_text)
+  string(APPEND profile_entries "BuiltIn{\"${profile_id}\", R\"json(${profile_text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT device_profiles.inc CONTENT "@profile_entries@" @ONLY)

@@ -1,0 +1,38 @@
+#include "runtime/base/context.h"
+
+#include <unistd.h>
+
+#include <utility>
+
+namespace warpsim {
+
+constexpr int kFaultStatus = 1;
+
+Context::Context(Settings chosen)
+    : settings(std::move(chosen)),
+      process(getpid()),
+      seed(settings.seed),
+      instruction_limit(settings.max_instructions),
+      journal(settings),
+      memory(settings.max_memory) {}
+
+void Context::refuse_if_broken(int device) const {
+  if (devices[device].sticky_error != cudaSuccess) decline(devices[device].sticky_error);
+}
+
+void Context::stop(const Fault& fault) {
+  journal.report(fault, true);
+  if (!journal.recording()) journal.end_program(Journal::Ending::kFault, kFaultStatus);
+}
+
+bool Context::owns_process() const { return getpid() == process; }
+
+int checked_device(int device) {
+  if (device < 0 || device >= kDeviceCount) {
+    fail(cudaErrorInvalidDevice, "there is no device " + std::to_string(device),
+         "Devices count from 0, and cudaGetDeviceCount says how many there are.");
+  }
+  return device;
+}
+
+}  // namespace warpsim
