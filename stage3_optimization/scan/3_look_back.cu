@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(kBlock)
     int i = first + row * kWarp;
     int sum = before_row + warp_scan(values[row]);
     if (i < n) out[i] = sum;
-    before_row = __shfl_sync(kAllLanes, sum, kWarp - 1);
+    before_row = __shfl_sync(0xffffffff, sum, kWarp - 1);
   }
 }
 

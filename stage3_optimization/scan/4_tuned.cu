@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
     int w = before_row + warp_scan(quad.x + quad.y + quad.z + quad.w);
     int z = w - quad.w, y = z - quad.z, x = y - quad.y;
     store_quad(out, first + row * kRow, n, {x, y, z, w});
-    before_row = __shfl_sync(kAllLanes, w, kWarp - 1);
+    before_row = __shfl_sync(0xffffffff, w, kWarp - 1);
   }
 }
 

@@ -3,11 +3,9 @@
 
 #include <cuda/atomic>
 
+#include "stage3_optimization/lanes.cuh"
 #include "stage3_optimization/scan/scan.cuh"
 #include "stage3_optimization/scan/status.cuh"
-
-constexpr int kWarp = 32;
-constexpr unsigned kAllLanes = 0xffffffff;
 
 // Each step defines this. It publishes this tile's status, and returns, in lane 0, the sum of all
 // the tiles before it. The 32 lanes of the block's first warp call it, with the same arguments.
@@ -28,7 +26,7 @@ __device__ inline Status peek(Slot& slot) {
 // The sum of `value` over the warp, in every lane.
 __device__ inline int warp_sum(int value) {
   for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    value += __shfl_xor_sync(kAllLanes, value, distance);
+    value += __shfl_xor_sync(0xffffffff, value, distance);
   }
   return value;
 }
@@ -37,7 +35,7 @@ __device__ inline int warp_sum(int value) {
 __device__ inline int warp_scan(int value) {
   int lane = threadIdx.x % kWarp;
   for (int distance = 1; distance < kWarp; distance *= 2) {
-    int below = __shfl_up_sync(kAllLanes, value, distance);
+    int below = __shfl_up_sync(0xffffffff, value, distance);
     if (lane >= distance) value += below;
   }
   return value;
@@ -62,8 +60,8 @@ __device__ inline int sum_before_warp(Slot* slots, int tile, int thread_total) {
   if (warp == 0) {
     int own = lane < blockDim.x / kWarp ? sums[lane] : 0;
     int running = warp_scan(own);
-    int before_tile = look_back(slots, tile, __shfl_sync(kAllLanes, running, kWarp - 1));
-    sums[lane] = __shfl_sync(kAllLanes, before_tile, 0) + running - own;
+    int before_tile = look_back(slots, tile, __shfl_sync(0xffffffff, running, kWarp - 1));
+    sums[lane] = __shfl_sync(0xffffffff, before_tile, 0) + running - own;
   }
   __syncthreads();
   return sums[warp];

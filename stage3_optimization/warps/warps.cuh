@@ -9,9 +9,7 @@
 #include <vector>
 
 #include "stage3_optimization/harness.cuh"
-
-constexpr int kWarp = 32;
-constexpr unsigned kAllLanes = 0xffffffff;
+#include "stage3_optimization/lanes.cuh"
 
 // Step 1: elements at even indices go through scramble_even, and the others through scramble_odd.
 void scramble(const unsigned* in, unsigned* out, int n, int rounds);

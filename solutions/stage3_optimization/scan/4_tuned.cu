@@ -31,9 +31,9 @@ __device__ int look_back(Slot* slots, int tile, int total) {
     Status status = {kPrefix, 0};  // what lies before the first tile
     do {
       if (other >= 0) status = peek(slots[other]);
-    } while (__any_sync(kAllLanes, status.state == kEmpty));
+    } while (__any_sync(0xffffffff, status.state == kEmpty));
 
-    prefixes = __ballot_sync(kAllLanes, status.state == kPrefix);
+    prefixes = __ballot_sync(0xffffffff, status.state == kPrefix);
     bool behind_a_prefix = (prefixes & ((1u << lane) - 1)) != 0;
     before += warp_sum(behind_a_prefix ? 0 : status.sum);
   }
@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
     int w = before_row + warp_scan(quad.x + quad.y + quad.z + quad.w);
     int z = w - quad.w, y = z - quad.z, x = y - quad.y;
     store_quad(out, first + row * kRow, n, {x, y, z, w});
-    before_row = __shfl_sync(kAllLanes, w, kWarp - 1);
+    before_row = __shfl_sync(0xffffffff, w, kWarp - 1);
   }
 }
 

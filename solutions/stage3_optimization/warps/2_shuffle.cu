@@ -16,7 +16,7 @@ __device__ float warp_sum(float value) {
   // START WITH: for (int lane = 0; lane < kWarp; ++lane) sum += values[threadIdx.y][lane];
   // START WITH: return sum;
   for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    value += __shfl_xor_sync(kAllLanes, value, distance);
+    value += __shfl_xor_sync(0xffffffff, value, distance);
   }
   return value;
   // END

@@ -20,15 +20,15 @@ __global__ void keep_positive_kernel(const int* in, int* out, int* count, int n)
   // START WITH: }
   int lane = threadIdx.x % kWarp;
   int kept = 0;
-  for (int value : values) kept += __popc(__ballot_sync(kAllLanes, value > 0));
+  for (int value : values) kept += __popc(__ballot_sync(0xffffffff, value > 0));
 
   int next = 0;
   if (lane == 0) next = atomicAdd(count, kept);
-  next = __shfl_sync(kAllLanes, next, 0);
+  next = __shfl_sync(0xffffffff, next, 0);
 
   unsigned lanes_below = (1u << lane) - 1;
   for (int value : values) {
-    unsigned keepers = __ballot_sync(kAllLanes, value > 0);
+    unsigned keepers = __ballot_sync(0xffffffff, value > 0);
     if (value > 0) out[next + __popc(keepers & lanes_below)] = value;
     next += __popc(keepers);
   }

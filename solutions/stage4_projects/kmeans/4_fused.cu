@@ -168,7 +168,8 @@ __global__ void __launch_bounds__(kBlock, kBlocksPerSm)
     atomicAdd(&totals.sums[at], sum);
   }
   for (int c = threadIdx.x; c < k; c += kBlock) atomicAdd(&totals.counts[c], shared.counts[c]);
-  for (int offset = 16; offset > 0; offset /= 2) changed += __shfl_down_sync(~0U, changed, offset);
+  for (int offset = 16; offset > 0; offset /= 2)
+    changed += __shfl_down_sync(0xffffffff, changed, offset);
   if (threadIdx.x % 32 == 0) atomicAdd(totals.changed, changed);
 }
 

@@ -87,11 +87,15 @@ class StageData:
         return any(topic.of_student for topic in self.topics)
 
 
+def was_measured(step: Record, record: Record) -> bool:
+    """As it is now. A record names a step by the hash of its code, or by that of its whole file."""
+    return record.get("sources", {}).get(step["id"]) in (step["source"], step.get("code", ""))
+
+
 def measured_or_ours(root: Path, check: Record, kind: str) -> tuple[Record, bool]:
     """A measurement counts only while its step's source is the one that was last checked."""
     record = read_record(data_file(root, check["topic"], kind))
-    sources = record.get("sources", {})
-    current = {step["id"] for step in check["steps"] if sources.get(step["id"]) == step["source"]}
+    current = {step["id"] for step in check["steps"] if was_measured(step, record)}
     results = [result for result in record.get("results", []) if result["id"] in current]
     if results:
         return {**record, "results": results}, False

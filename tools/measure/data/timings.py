@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from tools.measure.data.store import Record, TopicData
+from tools.measure.data.store import Record, TopicData, was_measured
 
 WORDS = {
     "passed": "passed",
@@ -101,14 +101,13 @@ def step_rows(topic: TopicData, case: str) -> list[Row]:
     rows = []
     for step in topic.steps:
         row = Row(step["id"], step_label(step["id"]), WORDS[step["status"]])
-        measured_as = topic.bench["sources"].get(row.id)
         if row.id in results:
             rows.append(timed(row, results[row.id], results[row.id]))
         elif topic.bench_borrowed or row.id in timed_anywhere - wrong:
             continue
         elif is_unsolved(row.status):
             rows.append(row)
-        elif measured_as != step["source"]:
+        elif not was_measured(step, topic.bench):
             rows.append(replace(row, status="not measured"))
         elif row.id in wrong:
             rows.append(replace(row, status="unsolved (wrong at this size)"))

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from importlib.util import find_spec
@@ -15,18 +16,26 @@ from tools.base.console import err, note, warn
 from tools.base.errors import FailedError
 from tools.base.files import locked, read_json
 from tools.base.paths import BUILD, ROOT
+from tools.learn.difference import code_lines
 from tools.learn.grading import Answer
 from tools.measure.data.store import Record
 from tools.setup import build, gpu
 
 
 def fingerprint(source: Path) -> str:
-    """Ties a measurement to the code that gave it."""
     return hashlib.sha256(source.read_bytes()).hexdigest()[:16] if source.exists() else ""
 
 
+def code_fingerprint(source: Path) -> str:
+    """Ties a measurement to the code that gave it. Comments and blank lines are no part of that."""
+    if not source.exists():
+        return ""
+    lines = code_lines(source.read_bytes().removeprefix(BOM_UTF8).decode("latin-1"))
+    return hashlib.sha256("\n".join(line.code.strip() for line in lines).encode()).hexdigest()[:16]
+
+
 def sources_of(steps: Sequence[Step], solutions: bool) -> dict[str, str]:
-    return {step.id: fingerprint(Answer(solution=solutions).source(step)) for step in steps}
+    return {step.id: code_fingerprint(Answer(solution=solutions).source(step)) for step in steps}
 
 
 def runs_on_this_gpu(step: Step) -> bool:

@@ -32,7 +32,8 @@ def check_record(topic: Topic, verdicts: Mapping[str, Verdict], solutions: bool)
             "id": step.id,
             "title": step.title,
             "status": verdicts[step.id]["status"],
-            "source": sources[step.id],
+            "source": bench.fingerprint(grading.Answer(solution=solutions).source(step)),
+            "code": sources[step.id],
             "run": first_run(verdicts[step.id]),
         }
         for step in topic.steps
