@@ -36,6 +36,12 @@ function(warpwise_topic title)
   set(topic_title "${title}" PARENT_SCOPE)
   set(topic_is_core ${arg_CORE} PARENT_SCOPE)
 
+  if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/grading/check.cpp")
+    message(FATAL_ERROR "${topic} has no grading/check.cpp. If the topic was written for an "
+      "earlier release, \"Upgrading a topic of your own\" in CHANGELOG.md says what to move.")
+  endif()
+  include_directories("${CMAKE_CURRENT_BINARY_DIR}")  # for topic_steps.h
+
   # The check is compiled once. The step that it is linked with supplies the functions it calls,
   # and lazy binding lets the steps of one topic define different ones.
   add_library(${topic_target}.check SHARED grading/check.cpp)
@@ -56,9 +62,7 @@ endfunction()
 function(warpwise_step name title)
   cmake_parse_arguments(PARSE_ARGV 2 arg "ELECTIVE;APP" "ARCH" "FLAGS;LIBRARIES")
   _warpwise_refuse_unparsed()
-  if(NOT name MATCHES "^[0-9]+_[a-z0-9_]+$")
-    message(FATAL_ERROR "A step is named like 2_tiled, not ${name}")
-  endif()
+  _warpwise_name_step(${name})
   set(id ${topic}/${name})
   set(target ${topic_target}.${name})
   _warpwise_libraries(libraries ${topic_target}.check)
@@ -105,6 +109,7 @@ function(warpwise_step name title)
          check_target ${topic_target}.check check "$<TARGET_FILE:${topic_target}.check>"
     JSON core ${core} app ${app} flags "${flags}" libraries "${libraries}")
   warpwise_manifest_append(steps "${entry}")
+  set_property(GLOBAL APPEND PROPERTY warpwise_step_ids ${id})
 endfunction()
 
 # warpwise_benchmark([LIBRARIES NAME...]), after the steps.
@@ -121,7 +126,7 @@ function(warpwise_benchmark)
     # There may be no GPU to run it on. The device pass reads the host code too, in a third of
     # the time of a whole build.
     add_test(NAME benchmarks/${topic} COMMAND "${CMAKE_CUDA_COMPILER}" -std=c++17 -arch=sm_80 -ptx
-      -ccbin "${CMAKE_CXX_COMPILER}" "-I${PROJECT_SOURCE_DIR}"
+      -ccbin "${CMAKE_CXX_COMPILER}" "-I${PROJECT_SOURCE_DIR}" "-I${CMAKE_CURRENT_BINARY_DIR}"
       "${CMAKE_CURRENT_SOURCE_DIR}/grading/bench.cu" -o bench.ptx)
     set_tests_properties(benchmarks/${topic} PROPERTIES LABELS benchmarks)
   endif()
@@ -130,6 +135,27 @@ function(warpwise_benchmark)
   add_custom_target(${target}.solutions)
   add_dependencies(${target}.solutions ${target} ${modules})
   add_dependencies(benchmarks ${target}.solutions)
+endfunction()
+
+# Gives the step its name in C++: 3_warp_tiles is Step::kWarpTiles, with the value 3.
+function(_warpwise_name_step name)
+  if(NOT name MATCHES "^0*([0-9]+)_([a-z0-9_]+)$")
+    message(FATAL_ERROR "A step is named like 2_tiled, not ${name}")
+  endif()
+  set(number ${CMAKE_MATCH_1})
+  string(REPLACE "_" ";" words ${CMAKE_MATCH_2})
+  set(enumerator k)
+  foreach(word ${words})
+    string(SUBSTRING ${word} 0 1 initial)
+    string(SUBSTRING ${word} 1 -1 rest)
+    string(TOUPPER ${initial} initial)
+    string(APPEND enumerator ${initial}${rest})
+  endforeach()
+  get_property(before DIRECTORY PROPERTY warpwise_enumerators)
+  if(before MATCHES "${enumerator} =| = ${number}(;|$)")
+    message(FATAL_ERROR "${topic}/${name} has the name or the number of another step.")
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY warpwise_enumerators "${enumerator} = ${number}")
 endfunction()
 
 # Sets `out` to the targets of arg_LIBRARIES. If the toolkit lacks one, `user` cannot be built.
@@ -194,6 +220,9 @@ endfunction()
 
 function(_warpwise_finish_topic folder)
   get_directory_property(title DIRECTORY ${folder} DEFINITION topic_title)
+  get_property(enumerators DIRECTORY ${folder} PROPERTY warpwise_enumerators)
+  list(JOIN enumerators ", " enumerators)
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/topic_steps.h.in" ${folder}/topic_steps.h @ONLY)
   get_target_property(unbuildable ${topic_target}.check EXCLUDE_FROM_ALL)
   if(NOT unbuildable)
     add_dependencies(checks ${topic_target}.check)
@@ -207,7 +236,6 @@ function(_warpwise_finish_topic folder)
     TEXT id ${topic} stage ${stage} title "${title}" lesson ${topic}/README.md
     JSON benchmark "${benchmark}")
   warpwise_manifest_append(topics "${entry}")
-  set_property(GLOBAL APPEND PROPERTY warpwise_topic_ids ${topic})
 endfunction()
 
 macro(_warpwise_refuse_unparsed)

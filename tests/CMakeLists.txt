@@ -14,6 +14,7 @@ endfunction()
 file(GLOB_RECURSE files RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
   warpwise_python_test(${file} course pytest -q -p no:cacheprovider ${file})
+  set_tests_properties(${file} PROPERTIES COST 1000)  # Started first, as the longest are among them.
 endforeach()
 
 file(GLOB file_tests CONFIGURE_DEPENDS files/*.cpp)
@@ -22,9 +23,10 @@ target_link_libraries(file_tests PRIVATE warpwise_csv warpwise_files doctest::do
 add_test(NAME tests/files COMMAND file_tests)
 set_tests_properties(tests/files PROPERTIES LABELS course)
 
-# The solutions have tests of their own, so these leave them out.
-get_property(topics GLOBAL PROPERTY warpwise_topic_ids)
-foreach(topic IN LISTS topics)
-  warpwise_python_test(grading/${topic} grading
-    tests.grading ${topic} --only skeletons answers mutants)
+# A test for each step, so that no core is left alone with a whole topic's trials. The solutions have
+# tests of their own, so these leave them out.
+get_property(steps GLOBAL PROPERTY warpwise_step_ids)
+foreach(step IN LISTS steps)
+  warpwise_python_test(grading/${step} grading
+    tests.grading ${step} --only skeletons answers mutants --jobs 1)
 endforeach()

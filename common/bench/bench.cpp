@@ -74,12 +74,12 @@ void Bench::peer(const std::string& name, const Action& body) {
   if (mode_ == Mode::kMeasure) measure(name, body, results_.back().peers);
 }
 
-void Bench::each_step(const std::string& symbol, const std::vector<int>& numbers,
+void Bench::each_step(const std::string& symbol, const std::vector<Step>& chosen,
                       const std::function<void(const std::string&, void*)>& call) {
   for (const Module& module : modules_) {
     void* address = dlsym(module.handle, symbol.c_str());
-    const int number = static_cast<int>(std::strtol(module.name.c_str(), nullptr, 10));
-    if (address != nullptr && empty_or_holds(numbers, number)) call(module.name, address);
+    if (address != nullptr && empty_or_holds(chosen, step_named(module.name)))
+      call(module.name, address);
   }
 }
 

@@ -15,6 +15,7 @@
 #include "common/common.cuh"
 #include "common/support/arrays.h"
 #include "common/support/compare.h"
+#include "common/support/step.h"
 #include "common/support/text.h"
 
 // Names a function that the topic's header declares and its steps define.
@@ -75,11 +76,11 @@ class Bench {
   // Times a library on the same data.
   void peer(const std::string& name, const Action& body);
 
-  // Times `call(function)` for each step that defines the function, or for those numbered.
+  // Times `call(function)` for each step that defines the function, or for those `chosen`.
   template <typename Function, typename Call>
   void steps(const StepFunction<Function>& function, Call call,
-             const std::vector<int>& numbers = {}) {
-    each_step(function.symbol(), numbers, [&](const std::string& name, void* address) {
+             const std::vector<Step>& chosen = {}) {
+    each_step(function.symbol(), chosen, [&](const std::string& name, void* address) {
       const auto body = [&] { call(reinterpret_cast<Function*>(address)); };
       measure(name, body, results_.back().steps);
     });
@@ -117,7 +118,7 @@ class Bench {
     bool include_launch_time = false;
   };
 
-  void each_step(const std::string& symbol, const std::vector<int>& numbers,
+  void each_step(const std::string& symbol, const std::vector<Step>& chosen,
                  const std::function<void(const std::string&, void*)>& call);
   [[nodiscard]] bool was_timed(const std::string& step) const;
   void measure_cpu(const std::string& name, const Action& body, double share);

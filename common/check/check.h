@@ -14,6 +14,7 @@
 #include "common/support/arrays.h"
 #include "common/support/compare.h"
 #include "common/support/text.h"
+#include "topic_steps.h"
 
 // A case that judges how the step works, from the simulator's counters. Its runs go into the
 // verdict, and its first run is the one that `./course profile` shows.

@@ -60,7 +60,7 @@ json to_json(const warpsim::Launch& launch) {
 
 }  // namespace
 
-int step() { return std::stoi(outcome::setting(protocol::kStep)); }
+Step step() { return step_named(outcome::setting(protocol::kStep)); }
 
 bool on_gpu() { return outcome::setting(protocol::kMode) == protocol::kOnGpu; }
 

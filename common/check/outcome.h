@@ -7,13 +7,14 @@
 #include <string>
 
 #include "common/support/compare.h"
+#include "common/support/step.h"
 
 namespace warpwise {
 
 constexpr const char* kTechnique = "technique";
 
-// The number of the step being graded: 2 for 2_tiled.
-int step();
+// The step being graded: Step::kTiled for 2_tiled. Steps compare in the course's order.
+Step step();
 bool on_gpu();
 
 // Fails the step. `summary` is one line, in lower case; `where` is quoted above the message.

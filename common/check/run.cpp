@@ -1,7 +1,6 @@
 #include "common/check/run.h"
 
 #include <algorithm>
-#include <array>
 #include <csetjmp>
 #include <cstdio>
 #include <filesystem>
@@ -14,11 +13,8 @@
 #include "common/support/arrays.h"
 #include "common/support/text.h"
 
-// The grader renames two symbols in the step's object file: its main(), and its calls of exit().
-extern "C" {
-[[gnu::weak]] int warpwise_step_main(int argc, char** argv);
-[[noreturn]] void warpwise_step_exit(int status);
-}
+// The grader renames the step's calls of exit() to this.
+extern "C" [[noreturn]] void warpwise_step_exit(int status);
 
 namespace warpwise {
 namespace {
@@ -162,13 +158,6 @@ Run run(const std::string& label, const std::function<void()>& body) {
   if (!run.faults.empty()) report_faults(run.faults);
   for (const AnyInput* input : live_inputs()) refuse_if(input->find_change());
   return run;
-}
-
-int step_main() {
-  if (warpwise_step_main == nullptr) refuse("the step has no main()", "The check needs to run it.");
-  std::string name = "step";
-  std::array<char*, 2> arguments = {name.data(), nullptr};
-  return warpwise_step_main(1, arguments.data());
 }
 
 void set_seed(std::uint64_t seed) {

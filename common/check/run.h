@@ -32,9 +32,6 @@ Run run(const std::string& label, const std::function<void()>& body);
 // The same, but it refuses nothing: for a step whose task is to meet an error.
 Run observe(const std::string& label, const std::function<void()>& body);
 
-// The step's own main().
-int step_main();
-
 // For the simulator's later runs in this case: the order of blocks and warps, and the most warp
 // instructions that one launch may take.
 void set_seed(std::uint64_t seed);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/common.cuh"
+#include "common/device_buffer.cuh"
 #include "common/support/compare.h"
 
 namespace warpwise {
@@ -21,47 +22,39 @@ void input_lives(const AnyInput& input, bool alive);
 
 // An array that a step may read and write.
 template <typename T>
-class DeviceArray {
+class DeviceArray : private DeviceBuffer<T> {
  public:
+  using DeviceBuffer<T>::operator T*;
+  using DeviceBuffer<T>::bytes;
+  using DeviceBuffer<T>::data;
+  using DeviceBuffer<T>::size;
+
   // Unwritten, as cudaMalloc leaves it: scratch space.
-  DeviceArray(std::string name, std::size_t size) : name_(std::move(name)), size_(size) {
-    CUDA_CHECK(cudaMalloc(&data_, bytes()));
-    array_created(data_, name_);
+  DeviceArray(std::string name, std::size_t size) : DeviceBuffer<T>(size), name_(std::move(name)) {
+    array_created(data(), name_);
   }
   DeviceArray(std::string name, const std::vector<T>& values)
       : DeviceArray(std::move(name), values.size()) {
     upload(values);
   }
-  ~DeviceArray() { cudaFree(data_); }
-  DeviceArray(const DeviceArray&) = delete;
-  DeviceArray& operator=(const DeviceArray&) = delete;
-
-  operator T*() const { return data_; }
-  [[nodiscard]] T* data() const { return data_; }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
 
   // Writes `values` to the start of the array.
   void upload(const std::vector<T>& values) {
-    CUDA_CHECK(cudaMemcpy(data_, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+    CUDA_CHECK(
+        cudaMemcpy(data(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
     CUDA_CHECK(cudaDeviceSynchronize());
   }
 
-  [[nodiscard]] std::vector<T> download() const {
-    std::vector<T> values(size_);
-    CUDA_CHECK(cudaMemcpy(values.data(), data_, bytes(), cudaMemcpyDeviceToHost));
-    return values;
-  }
-
+  [[nodiscard]] std::vector<T> download() const { return DeviceBuffer<T>::to_host(); }
   [[nodiscard]] HostArray<T> to_host() const { return {name_, download(), cols_}; }
 
   // Uploads a little poison, and doubles it on the device until the array is full.
   void poison() {
-    std::size_t done = std::min<std::size_t>(size_, 1 << 20);
+    std::size_t done = std::min<std::size_t>(size(), 1 << 20);
     upload(poisoned<T>(done));
-    for (; done < size_; done *= 2) {
-      const std::size_t count = std::min(done, size_ - done);
-      CUDA_CHECK(cudaMemcpy(data_ + done, data_, count * sizeof(T), cudaMemcpyDeviceToDevice));
+    for (; done < size(); done *= 2) {
+      const std::size_t count = std::min(done, size() - done);
+      CUDA_CHECK(cudaMemcpy(data() + done, data(), count * sizeof(T), cudaMemcpyDeviceToDevice));
     }
     CUDA_CHECK(cudaDeviceSynchronize());
   }
@@ -71,8 +64,6 @@ class DeviceArray {
 
  private:
   std::string name_;
-  std::size_t size_;
-  T* data_ = nullptr;
 };
 
 // An array that a step must fill. It starts poisoned.

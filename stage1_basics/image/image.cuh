@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "stage1_basics/compare_with_cpu.cuh"
+#include "common/compare_with_cpu.cuh"
 #include "stage1_basics/image/picture.h"
 
 // Each step defines a pair of functions. The first takes device memory. The second takes host

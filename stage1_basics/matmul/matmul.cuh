@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "stage1_basics/compare_with_cpu.cuh"
+#include "common/compare_with_cpu.cuh"
 #include "stage2_memory/matmul/matmul.cuh"  // matmul_cpu and matmul_work
 
 // Each step defines a pair of functions. The first takes device memory. The second takes host

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "stage1_basics/compare_with_cpu.cuh"
+#include "common/compare_with_cpu.cuh"
 
 // Each step defines both. The first takes device memory. The second takes host memory, and returns
 // the kernel's time in milliseconds.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/common.cuh"
-#include "stage2_memory/compare_with_cpu.cuh"
+#include "common/compare_with_cpu.cuh"
 
 // Steps 2 to 4 take a row-major matrix with `rows` rows of this many floats.
 constexpr int kWidth = 256;

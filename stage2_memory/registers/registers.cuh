@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/common.cuh"
-#include "stage2_memory/compare_with_cpu.cuh"
+#include "common/compare_with_cpu.cuh"
 
 constexpr int kChoices = 8;
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/common.cuh"
-#include "stage2_memory/compare_with_cpu.cuh"
+#include "common/compare_with_cpu.cuh"
 
 // Step 1: out[i] is the mean of in[i - kRadius] to in[i + kRadius]. Both are device memory.
 constexpr int kRadius = 8;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/common.cuh"
-#include "stage2_memory/compare_with_cpu.cuh"
+#include "common/compare_with_cpu.cuh"
 
 // What each step defines. The two pointers are device memory.
 void transpose(const float* in, float* out, int rows, int cols);

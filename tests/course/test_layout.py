@@ -40,3 +40,9 @@ def test_the_topic_has_a_right_answer_of_another_design(topic):
     assert answers.right
     assert answers.steps() <= {step.name for step in COURSE.steps if step.topic == topic}
     assert all(answers.still_right.values())
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_the_topics_folder_shows_only_what_a_student_reads(topic):
+    put_away = ("*.cpp", "*.svg", "*.json", "*.py", "bench.cu")
+    assert [path for pattern in put_away for path in (ROOT / topic).glob(pattern)] == []

@@ -20,6 +20,7 @@ OURS = (
     "README.md",
     "README.zh-CN.md",
     "CONTRIBUTING.md",
+    "CHANGELOG.md",
     "docs/**/*.md",
     "stage*/**/README.md",
     "results/README.md",

@@ -17,7 +17,8 @@ FOLDERS = (
     *("simulator", "solutions", "stage[0-9]*", "tests", "tools"),
 )
 FILES = (
-    *(".clang*", ".gitattributes", ".gitignore", "CMakeLists.txt", "CONTRIBUTING.md", "LICENSE"),
+    *(".clang*", ".gitattributes", ".gitignore", "CHANGELOG.md", "CMakeLists.txt"),
+    *("CONTRIBUTING.md", "LICENSE"),
     *("README*.md", "course", "pyproject.toml", "results/.gitignore", "results/README.md"),
 )
 LITTER = re.compile(r"(__pycache__|\.\w+_cache)/|(\.(bak|tmp|sw.|o|out|orig|DS_Store)|~)$")

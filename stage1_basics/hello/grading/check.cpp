@@ -108,11 +108,11 @@ void query(int device) {
 
 }  // namespace
 
-TEST_CASE("every thread says where it stands" * when(step() == 1)) {
+TEST_CASE("every thread says where it stands" * when(step() == Step::kLaunch)) {
   greet(1, 1);
   greet(3, 70);
 }
 
-TECHNIQUE_CASE("the launch of the lesson", step() == 1) { greet(2, 40); }
+TECHNIQUE_CASE("the launch of the lesson", step() == Step::kLaunch) { greet(2, 40); }
 
-TEST_CASE("the facts are the device's own" * when(step() == 2)) { query(0); }
+TEST_CASE("the facts are the device's own" * when(step() == Step::kDeviceQuery)) { query(0); }

@@ -37,7 +37,8 @@ Run make_blurred(int width, int height, int radius) {
 }
 
 Run filter(int width, int height, int radius) {
-  return step() == 1 ? make_grey(width, height) : make_blurred(width, height, radius);
+  return step() == Step::kGreyscale ? make_grey(width, height)
+                                    : make_blurred(width, height, radius);
 }
 
 }  // namespace

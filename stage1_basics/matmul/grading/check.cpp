@@ -15,11 +15,11 @@ Run multiply(int m, int n, int k) {
   const HostArray<double> want{"c", matmul_cpu<double>(a.copy(), b.copy(), m, n, k),
                                static_cast<std::size_t>(n)};
   const auto on_device = [&](float* c) {
-    if (step() == 2) return launch_matmul_flat(a, b, c, m, n, k);
+    if (step() == Step::kFlatPointers) return launch_matmul_flat(a, b, c, m, n, k);
     launch_matmul_2d(rows_of<kK>(a.data()), rows_of<kN>(b.data()), rows_of<kN>(c), m);
   };
   const auto on_host = [&](float* c) {
-    if (step() == 2) return matmul_flat(a.copy(), b.copy(), c, m, n, k);
+    if (step() == Step::kFlatPointers) return matmul_flat(a.copy(), b.copy(), c, m, n, k);
     return matmul_2d(rows_of<kK>(a.copy()), rows_of<kN>(b.copy()), rows_of<kN>(c), m);
   };
   // An output is a sum of k products, each at most 1 in size.
@@ -29,11 +29,11 @@ Run multiply(int m, int n, int k) {
 
 }  // namespace
 
-TEST_CASE("right for any number of rows" * when(step() == 1)) {
+TEST_CASE("right for any number of rows" * when(step() == Step::kArrays2d)) {
   for (const int m : {16, 1}) multiply(m, kN, kK);
 }
 
-TEST_CASE("right at awkward sizes" * when(step() == 2)) {
+TEST_CASE("right at awkward sizes" * when(step() == Step::kFlatPointers)) {
   multiply(32, 32, 32);
   multiply(1, 1, 1);
   multiply(31, 67, 5);

@@ -37,7 +37,7 @@ TECHNIQUE_CASE("the shape of the launch", true) {
   constexpr int kRows = 64, kCols = 256, kSize = kRows * kCols;
   const Run result = add(kRows, kCols);
   const warpsim::Launch& launch = result.launches.front();
-  if (step() == 1) {
+  if (step() == Step::kBlocks1d) {
     if (launch.block.count() != launch.block.x || launch.grid.count() < 8) {
       refuse("this step wants many blocks of one dimension",
              "Give the launch two plain numbers: a block for each row, and its threads.",

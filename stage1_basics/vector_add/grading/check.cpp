@@ -50,7 +50,7 @@ TEST_CASE("right at full size" * when(on_gpu())) { add((1 << 24) + 3); }
 TECHNIQUE_CASE("the threads share the work", true) {
   constexpr int kSize = 1 << 14;
   Run result = add(kSize);
-  if (step() == 1) {
+  if (step() == Step::kOnePerThread) {
     expect_a_thread_for_each(result, kSize, "elements");
   } else {
     result = add_more_than_a_grid();

@@ -13,27 +13,28 @@ namespace {
 
 // Whole numbers, so that a sum is exact in any order.
 std::vector<float> input_of(int size) {
-  return random_integers<float>(step() == 1 ? size : size * kWidth, size, -1000, 1000);
+  return random_integers<float>(step() == Step::kOutOfBounds ? size : size * kWidth, size, -1000,
+                                1000);
 }
 
 std::vector<float> on_cpu(const std::vector<float>& in) {
-  if (step() == 1) return differences_cpu(in);
-  if (step() == 2) return mirror_rows_cpu(in);
-  return step() == 3 ? column_sums_cpu(in) : subtract_row_max_cpu(in);
+  if (step() == Step::kOutOfBounds) return differences_cpu(in);
+  if (step() == Step::kRace) return mirror_rows_cpu(in);
+  return step() == Step::kUninitialized ? column_sums_cpu(in) : subtract_row_max_cpu(in);
 }
 
 void call_step(const float* in, float* out, int size) {
-  if (step() == 1) differences(in, out, size);
-  if (step() == 2) mirror_rows(in, out, size);
-  if (step() == 3) column_sums(in, out, size);
-  if (step() == 4) subtract_row_max(in, out, size);
+  if (step() == Step::kOutOfBounds) differences(in, out, size);
+  if (step() == Step::kRace) mirror_rows(in, out, size);
+  if (step() == Step::kUninitialized) column_sums(in, out, size);
+  if (step() == Step::kDivergentBarrier) subtract_row_max(in, out, size);
 }
 
 // `size` is the step's n, or its number of rows.
 Run run_and_compare(int size, const std::vector<float>& values) {
   const Input<float> in("in", values);
   const std::vector<float> want = on_cpu(values);
-  const std::string label = format("%s = %d", step() == 1 ? "n" : "rows", size);
+  const std::string label = format("%s = %d", step() == Step::kOutOfBounds ? "n" : "rows", size);
 
   // First into memory as cudaMalloc leaves it, where reading the output is a fault with a line.
   const DeviceArray<float> fresh("out", want.size());
@@ -50,28 +51,29 @@ Run run_and_compare(int size) { return run_and_compare(size, input_of(size)); }
 
 }  // namespace
 
-TEST_CASE("right and clean at awkward lengths" * when(step() == 1)) {
+TEST_CASE("right and clean at awkward lengths" * when(step() == Step::kOutOfBounds)) {
   for (const int n : {1000, 2, 33, 256, 257, 258}) run_and_compare(n);
 }
 
-TEST_CASE("right and clean for few rows and many" * when(step() > 1)) {
+TEST_CASE("right and clean for few rows and many" * when(step() > Step::kOutOfBounds)) {
   for (const int rows : {1, 3, 71}) run_and_compare(rows);
 }
 
-TEST_CASE("the largest may be negative, and in any column" * when(step() == 4)) {
+TEST_CASE("the largest may be negative, and in any column" *
+          when(step() == Step::kDivergentBarrier)) {
   std::vector<float> values = random_integers<float>(std::size_t{kWidth} * kWidth, 1, -1000, -2);
   for (int row = 0; row < kWidth; ++row) values[row * kWidth + row] = -1;
   run_and_compare(kWidth, values);
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  run_and_compare(step() == 1 ? 1'000'003 : 4099);
+  run_and_compare(step() == Step::kOutOfBounds ? 1'000'003 : 4099);
 }
 
 TECHNIQUE_CASE("still parallel", true) {
   expect_at_least(
-      run_and_compare(step() == 1 ? 1000 : 40), counter::active_lanes / counter::warp_instructions,
-      4,
+      run_and_compare(step() == Step::kOutOfBounds ? 1000 : 40),
+      counter::active_lanes / counter::warp_instructions, 4,
       "A fault goes away when one thread does all the work, but so does the point of a\n"
       "GPU. Keep the launch as it was, and mend the kernel.");
 }

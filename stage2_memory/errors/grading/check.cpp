@@ -84,7 +84,7 @@ void count_and_compare(int n, int block) {
 
 }  // namespace
 
-TEST_CASE("calls that succeed are made once, in silence" * when(step() == 1)) {
+TEST_CASE("calls that succeed are made once, in silence" * when(step() == Step::kCudaCheck)) {
   const Run result = observe("two small buffers", [] { try_buffers(kSmall, kSmall); });
   if (result.exit_status || !result.err.empty()) {
     refuse("a call that succeeded was reported as an error",
@@ -94,7 +94,8 @@ TEST_CASE("calls that succeed are made once, in silence" * when(step() == 1)) {
   run("two small buffers", [] { try_buffers(kSmall, kSmall); });
 }
 
-TEST_CASE("a call that fails stops the program, and says where" * when(step() == 1)) {
+TEST_CASE("a call that fails stops the program, and says where" *
+          when(step() == Step::kCudaCheck)) {
   const std::string first_line = fail_to_allocate(true);
   if (first_line == fail_to_allocate(false)) {
     refuse("the message does not give the line of the call",
@@ -103,12 +104,12 @@ TEST_CASE("a call that fails stops the program, and says where" * when(step() ==
   }
 }
 
-TEST_CASE("a good launch is left alone" * when(step() == 2)) {
+TEST_CASE("a good launch is left alone" * when(step() == Step::kLaunchErrors)) {
   count_and_compare(1000, 256);
   count_and_compare(33, 32);
 }
 
-TEST_CASE("a refused launch is reported" * when(step() == 2)) {
+TEST_CASE("a refused launch is reported" * when(step() == Step::kLaunchErrors)) {
   Output<int> data("data", 1000);
   const Run result = observe("a block of 2048 threads", [&] { count_up(data, 1000, 2048); });
   // Which of the two it is depends on the version of CUDA.
@@ -119,7 +120,7 @@ TEST_CASE("a refused launch is reported" * when(step() == 2)) {
 }
 
 // Last, because on a GPU nothing works after a sticky error.
-TEST_CASE("a crash in the kernel is reported" * when(step() == 2)) {
+TEST_CASE("a crash in the kernel is reported" * when(step() == Step::kLaunchErrors)) {
   const Run result = observe("a null pointer", [] { count_up(nullptr, 1000, 256); });
   expect_reported(result, {cudaErrorIllegalAddress}, "the kernel crashed",
                   "When the launch returns, the kernel has not run yet. Wait for it with\n"

@@ -28,13 +28,13 @@ TECHNIQUE_CASE("what reaches global memory", true) {
       "The threads of a warp touch addresses that lie far apart. They differ in threadIdx.x, so\n"
       "threadIdx.x should choose the column, in A, B and C alike.";
   expect_at_most(result, counter::global_load_sectors / counter::global_load_requests,
-                 step() == 1 ? 6 : 16, coalesce);
+                 step() == Step::kNaive ? 6 : 16, coalesce);
   expect_at_least(result, counter::global_store_bytes / counter::global_store_sectors, 16,
                   coalesce);
   expect_at_least(result, counter::active_lanes / counter::warp_instructions, 16,
                   "Most of each warp is idle. Give every element of C a thread of its own.");
   const Metric bytes = counter::global_load_bytes.per(kSize * kSize * kSize, "multiplication");
-  if (step() == 1) {
+  if (step() == Step::kNaive) {
     // 12 bytes when the sum is kept in C. Further loads could only water down the ratios above.
     expect_at_most(result, bytes, 16, "A multiplication needs one float of A and one of B.");
     return;

@@ -42,11 +42,11 @@ void expect_parallel_and_coalesced(const Run& result) {
 
 }  // namespace
 
-TEST_CASE("the average is right at awkward lengths" * when(step() == 1)) {
+TEST_CASE("the average is right at awkward lengths" * when(step() == Step::kHalo)) {
   for (const int n : {1024, 1, 7, 33, 257, 2053}) average_and_compare(n);
 }
 
-TEST_CASE("the convolution is right at awkward sizes" * when(step() == 2)) {
+TEST_CASE("the convolution is right at awkward sizes" * when(step() == Step::kConstantFilter)) {
   convolve_and_compare(64, 64);
   convolve_and_compare(1, 1);
   convolve_and_compare(33, 33);
@@ -55,11 +55,11 @@ TEST_CASE("the convolution is right at awkward sizes" * when(step() == 2)) {
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  if (step() == 1) average_and_compare(4'000'037);
-  if (step() == 2) convolve_and_compare(1021, 1543);
+  if (step() == Step::kHalo) average_and_compare(4'000'037);
+  if (step() == Step::kConstantFilter) convolve_and_compare(1021, 1543);
 }
 
-TECHNIQUE_CASE("each input is loaded about once", step() == 1) {
+TECHNIQUE_CASE("each input is loaded about once", step() == Step::kHalo) {
   constexpr int kCount = 8192;
   const Run result = average_and_compare(kCount);
   // Blocks of one warp load (32 + 16) / 32 floats for each output.
@@ -70,7 +70,8 @@ TECHNIQUE_CASE("each input is loaded about once", step() == 1) {
   expect_parallel_and_coalesced(result);
 }
 
-TECHNIQUE_CASE("a tile for the picture, constant memory for the filter", step() == 2) {
+TECHNIQUE_CASE("a tile for the picture, constant memory for the filter",
+               step() == Step::kConstantFilter) {
   constexpr int kRows = 96;
   constexpr int kCols = 128;
   const Run result = convolve_and_compare(kRows, kCols);

@@ -137,12 +137,12 @@ void time_repeatedly(int repeats) {
 
 }  // namespace
 
-TECHNIQUE_CASE("events enclose the kernel", step() == 1) {
+TECHNIQUE_CASE("events enclose the kernel", step() == Step::kEvents) {
   time_once(1000);
   time_once(5000);
 }
 
-TECHNIQUE_CASE("the median, after a warm-up", step() == 2) {
+TECHNIQUE_CASE("the median, after a warm-up", step() == Step::kWarmUp) {
   for (const int repeats : {5, 7, 1}) time_repeatedly(repeats);
 }
 
@@ -150,7 +150,7 @@ TEST_CASE("a GPU gives a time" * when(on_gpu())) {
   ScriptedJob script({100'000});
   float ms = 0;
   run("a job of 100,000 turns",
-      [&] { ms = step() == 1 ? time_ms(script.job()) : median_ms(script.job(), 5); });
+      [&] { ms = step() == Step::kEvents ? time_ms(script.job()) : median_ms(script.job(), 5); });
   if (std::isfinite(ms) && ms > 0) return;
   refuse(format("the result is %g ms", ms), "A kernel takes some time. Check every call's status.");
 }

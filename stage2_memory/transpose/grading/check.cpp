@@ -51,13 +51,13 @@ TECHNIQUE_CASE("sectors and banks", true) {
                  (counter::global_load_bytes + counter::global_store_bytes).per(kCount, "element"),
                  8, "Each float needs one load of 4 bytes and one store. Some are moved twice.");
   // Step 1 can coalesce only one side, and may choose which.
-  if (step() > 1 || result.value(stores) < kCoalesced) {
+  if (step() > Step::kNaive || result.value(stores) < kCoalesced) {
     expect_at_least(
         result, loads, kCoalesced,
         "A sector is 32 bytes, and these loads use only a part of each. The threads of a\n"
         "warp differ in threadIdx.x, so that should choose the column of `in`.");
   }
-  if (step() == 1) return;
+  if (step() == Step::kNaive) return;
 
   expect_at_least(
       result, stores, kCoalesced,
@@ -65,13 +65,13 @@ TECHNIQUE_CASE("sectors and banks", true) {
       "choose the column of `out` too, so a thread writes a float that another one read.");
   expect_at_least(result, counter::shared_load_bytes.per(kCount, "element"), 4,
                   "Every float should pass through a __shared__ tile.");
-  if (step() == 2) return;
+  if (step() == Step::kSharedTile) return;
 
   expect_at_most(
       result, counter::shared_load_conflicts + counter::shared_store_conflicts, 0,
       "Lanes of a warp want different words of one bank. Word w is in bank w % 32, so in a\n"
       "tile that is 32 or 64 wide, a row has to take up an odd number of words.");
-  if (step() == 3) return;
+  if (step() == Step::kPadded) return;
 
   // A barrier is counted once for each warp, and in step 3 a warp loads 128 bytes before it.
   expect_at_least(

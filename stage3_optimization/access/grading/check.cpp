@@ -55,16 +55,18 @@ Run add_vectors(int n) {
 
 }  // namespace
 
-TEST_CASE("right sums at awkward sizes" * when(step() == 1)) {
+TEST_CASE("right sums at awkward sizes" * when(step() == Step::kRowSums)) {
   for (const auto& [rows, cols] :
        {std::pair{32, 64}, {1, 1}, {3, 33}, {33, 31}, {263, 7}, {9, 1031}}) {
     sum_rows(rows, cols);
   }
 }
 
-TEST_CASE("right sums at full size" * when(step() == 1 && on_gpu())) { sum_rows(4099, 2053); }
+TEST_CASE("right sums at full size" * when(step() == Step::kRowSums && on_gpu())) {
+  sum_rows(4099, 2053);
+}
 
-TECHNIQUE_CASE("a warp loads neighbours", step() == 1) {
+TECHNIQUE_CASE("a warp loads neighbours", step() == Step::kRowSums) {
   constexpr int kRows = 64, kCols = 1024;
   const Run result = sum_rows(kRows, kCols);
   expect_at_least(result, counter::global_load_bytes / counter::global_load_sectors, 24,
@@ -78,17 +80,17 @@ TECHNIQUE_CASE("a warp loads neighbours", step() == 1) {
                  "Let each thread add its own elements in a register first.");
 }
 
-TEST_CASE("right predictions at awkward sizes" * when(step() == 2)) {
+TEST_CASE("right predictions at awkward sizes" * when(step() == Step::kStructOfArrays)) {
   for (const int n : {256, 1, 33, 1031}) {
     for (const int axis : {0, 1, 2}) predict_along(axis, n);
   }
 }
 
-TEST_CASE("right predictions at full size" * when(step() == 2 && on_gpu())) {
+TEST_CASE("right predictions at full size" * when(step() == Step::kStructOfArrays && on_gpu())) {
   predict_along(1, 2000003);
 }
 
-TECHNIQUE_CASE("only the wanted fields are fetched", step() == 2) {
+TECHNIQUE_CASE("only the wanted fields are fetched", step() == Step::kStructOfArrays) {
   constexpr int kSize = 4096;
   for (const int axis : {0, 1, 2}) {
     // Two floats are a quarter of a sector. Rows that start in the middle of one cost a bit more.
@@ -100,14 +102,16 @@ TECHNIQUE_CASE("only the wanted fields are fetched", step() == 2) {
   }
 }
 
-TEST_CASE("right additions at awkward sizes" * when(step() == 3)) {
+TEST_CASE("right additions at awkward sizes" * when(step() == Step::kWideLoads)) {
   for (const int n : {4096, 1, 2, 3, 4, 31, 33, 1026, 4097, 20011}) add_vectors(n);
 }
 
-TEST_CASE("right additions at full size" * when(step() == 3 && on_gpu())) { add_vectors(16777259); }
+TEST_CASE("right additions at full size" * when(step() == Step::kWideLoads && on_gpu())) {
+  add_vectors(16777259);
+}
 
 // A warp of 16-byte accesses moves 512 bytes, and one of 8-byte accesses 256.
-TECHNIQUE_CASE("loads and stores are 16 bytes wide", step() == 3) {
+TECHNIQUE_CASE("loads and stores are 16 bytes wide", step() == Step::kWideLoads) {
   const Run result = add_vectors((1 << 15) + 3);
   expect_at_least(result, counter::global_load_bytes / counter::global_load_requests, 400,
                   "Load a whole float4 at once. Four floats loaded one by one are four requests.");

@@ -89,7 +89,9 @@ TEST_CASE("right at awkward sizes") {
 }
 
 // More than one turn of a grid that fills the simulated GPU, at 64 bytes for each thread.
-TEST_CASE("right when the grid has to loop" * when(step() >= 2)) { count_and_compare(1100009); }
+TEST_CASE("right when the grid has to loop" * when(step() >= Step::kPrivateBins)) {
+  count_and_compare(1100009);
+}
 
 // More than a 16-bit counter holds.
 TEST_CASE("right when all bytes agree") { count_and_compare(66001, kBins - 1, kBins - 1); }
@@ -102,12 +104,12 @@ TEST_CASE("right at full size" * when(on_gpu())) {
 TECHNIQUE_CASE("each step removes a cost", true) {
   const Run result = count_and_compare(kProfiledSize);
   expect_one_parallel_pass(result);
-  if (step() >= 2) {
+  if (step() >= Step::kPrivateBins) {
     expect_at_most(result, counter::global_atomics.per(kProfiledSize, "element"), 1.0 / 8,
                    "Count in shared memory, and add each block's bins to the result just once. A\n"
                    "block needs many more bytes than it has bins for that to pay.");
   }
-  if (step() == 3) {
+  if (step() == Step::kTuned) {
     expect_at_least(result, counter::global_load_bytes / counter::global_load_requests, 400,
                     "Keep the 16-byte loads: narrow ones cannot keep the memory busy.");
     expect_lanes_keep_apart(result);

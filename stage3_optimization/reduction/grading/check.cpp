@@ -129,7 +129,7 @@ void expect_no_loop(const FirstPass& pass) {
 
 }  // namespace
 
-TEST_CASE("a second call is as good as the first" * when(step() == 8)) {
+TEST_CASE("a second call is as good as the first" * when(step() == Step::kOnePass)) {
   constexpr int kSize = 256;
   sum_exactly(kSize);
   const Input<float> in("in", std::vector<float>(kSize, 1));
@@ -156,18 +156,18 @@ TECHNIQUE_CASE("each step removes a cost", true) {
   const FirstPass pass(result);
   expect_a_tree(pass);
   // With shuffles, good designs branch in other ways: lane 0 of every warp stores its sum, say.
-  if (step() >= 2 && step() <= 4) expect_no_divergence(pass);
-  if (step() >= 3) expect_no_bank_conflicts(pass);
-  if (step() >= 4 && step() <= 6) {
+  if (step() >= Step::kNoDivergence && step() <= Step::kAddOnLoad) expect_no_divergence(pass);
+  if (step() >= Step::kSequential) expect_no_bank_conflicts(pass);
+  if (step() >= Step::kAddOnLoad && step() <= Step::kUnrolled) {
     expect_elements_per_thread(pass, kProfiledSize, 2,
                                "Let each thread add two elements as it loads them, and launch half "
                                "as many blocks.");
   }
-  if (step() >= 5) expect_shuffles_for_barriers(pass);
-  if (step() == 6) expect_no_loop(pass);
+  if (step() >= Step::kWarpShuffle) expect_shuffles_for_barriers(pass);
+  if (step() == Step::kUnrolled) expect_no_loop(pass);
 }
 
-TECHNIQUE_CASE("one launch, with a fence on each side", step() == 8) {
+TECHNIQUE_CASE("one launch, with a fence on each side", step() == Step::kOnePass) {
   const Run result = sum_exactly(100003);
   if (result.launches.size() > 1) {
     refuse(format("launches: %zu, but this step wants 1", result.launches.size()),
@@ -183,7 +183,7 @@ TECHNIQUE_CASE("one launch, with a fence on each side", step() == 8) {
       "before it loads the totals: __threadfence(), or a ticket drawn with acquire.");
 }
 
-TEST_CASE("the same bits in any order of blocks" * when(step() == 8)) {
+TEST_CASE("the same bits in any order of blocks" * when(step() == Step::kOnePass)) {
   const int n = on_gpu() ? 4000037 : 250007;
   const float first = sum_fractions(n);
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {
@@ -196,7 +196,7 @@ TEST_CASE("the same bits in any order of blocks" * when(step() == 8)) {
   }
 }
 
-TECHNIQUE_CASE("a grid that fills the GPU, and no more", step() >= 7) {
+TECHNIQUE_CASE("a grid that fills the GPU, and no more", step() >= Step::kManyPerThread) {
   const FirstPass pass(sum_exactly(kLargeSize));
   expect_elements_per_thread(pass, kLargeSize, 3,
                              "The grid still grows with n. Cap the number of blocks, and let each "

@@ -3,11 +3,12 @@
 
 #include "common/bench/bench.h"
 #include "stage3_optimization/scan/scan.cuh"
+#include "topic_steps.h"
 
 namespace warpwise {
 namespace {
 
-void time_size(Bench& bench, int power, const std::vector<int>& steps) {
+void time_size(Bench& bench, int power, const std::vector<Step>& steps) {
   const int n = 1 << power;
   if (!bench.begin_case(format("2^%d", power), scan_work(n))) return;
   const Input<int> in("in", random_integers<int>(n, 1, -100, 100));
@@ -32,8 +33,8 @@ void time_size(Bench& bench, int power, const std::vector<int>& steps) {
 }  // namespace
 
 void benchmark(Bench& bench) {
-  time_size(bench, 10, {1, 2});
-  time_size(bench, 28, {2, 3, 4});
+  time_size(bench, 10, {Step::kOneBlock, Step::kThreePhases});
+  time_size(bench, 28, {Step::kThreePhases, Step::kLookBack, Step::kTuned});
 }
 
 }  // namespace warpwise

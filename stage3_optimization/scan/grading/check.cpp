@@ -106,20 +106,22 @@ TEST_CASE("right at awkward sizes") {
   for (const int n : {1024, 1, 2, 31, 33, 257, 1023}) scan_and_compare(n);
 }
 
-TEST_CASE("right with many tiles" * when(step() >= 2)) {
+TEST_CASE("right with many tiles" * when(step() >= Step::kThreePhases)) {
   for (const int n : {1025, 8194, 24579, 70001}) scan_and_compare(n);
 }
 
-TEST_CASE("right at full size" * when(step() >= 2 && on_gpu())) { scan_and_compare(30000001); }
+TEST_CASE("right at full size" * when(step() >= Step::kThreePhases && on_gpu())) {
+  scan_and_compare(30000001);
+}
 
-TECHNIQUE_CASE("all threads add at once", step() == 1) {
+TECHNIQUE_CASE("all threads add at once", step() == Step::kOneBlock) {
   expect_threads_share_the_work(scan_and_compare(kOneBlock), kOneBlock);
 }
 
-TECHNIQUE_CASE("the array is moved only a few times", step() >= 2) {
+TECHNIQUE_CASE("the array is moved only a few times", step() >= Step::kThreePhases) {
   const Run result = scan_and_compare(kProfiledSize);
   expect_threads_share_the_work(result, kProfiledSize);
-  if (step() == 2) {
+  if (step() == Step::kThreePhases) {
     expect_passes(
         result, 4,
         "Three phases read the array twice and write it twice, at most. A tile needs only\n"
@@ -127,20 +129,20 @@ TECHNIQUE_CASE("the array is moved only a few times", step() >= 2) {
   } else {
     expect_passes(result, 2, "One pass reads each element once, and writes it once.");
   }
-  if (step() == 4) {
+  if (step() == Step::kTuned) {
     expect_at_least(result, counter::global_store_bytes / counter::global_store_requests, 400,
                     "Keep the 16-byte loads and stores.");
   }
 }
 
-TEST_CASE("right in any order of blocks" * when(step() >= 3)) {
+TEST_CASE("right in any order of blocks" * when(step() >= Step::kLookBack)) {
   for (std::uint64_t seed = 1; seed <= 2; ++seed) {
     set_seed(seed);
     scan_and_compare(100003);
   }
 }
 
-TECHNIQUE_CASE("the look-back waits, walks and stops", step() >= 3) {
+TECHNIQUE_CASE("the look-back waits, walks and stops", step() >= Step::kLookBack) {
   if (rehearse_look_back == nullptr) {
     refuse("the step has no look_back",
            "Include one_pass.cuh: the check calls look_back through it.");
@@ -157,7 +159,7 @@ TECHNIQUE_CASE("the look-back waits, walks and stops", step() >= 3) {
   const Run result = rehearse(kTile, kWalk, 1);
   expect_at_most(result, counter::global_load_sectors.per(kWalk, "tile to be passed"), 1.5,
                  "The walk should end at the nearest prefix, which already holds all before it.");
-  if (step() == 4) {
+  if (step() == Step::kTuned) {
     expect_at_most(result, counter::global_load_requests.per(kWalk, "tile to be passed"), 0.25,
                    "One thread inspects the tiles one by one. Let 32 lanes inspect 32 at once.");
   }

@@ -13,7 +13,7 @@ constexpr double kProducts = kSide * kSide * kDepth;
 
 // From step 2 on, n and k are multiples of 4.
 Run multiply(int m, int n, int k) {
-  const int unit = step() == 1 ? 1 : 4;
+  const int unit = step() == Step::kRegisterTiles ? 1 : 4;
   return expect_right_product(sgemm, m, ceil_div(n, unit) * unit, ceil_div(k, unit) * unit);
 }
 
@@ -73,10 +73,10 @@ TEST_CASE("right at full size" * when(on_gpu())) { multiply(1021, 1543, 517); }
 TECHNIQUE_CASE("what feeds the multiply-adds", true) {
   const Run result = multiply(kSide, kSide, kDepth);
   expect_register_tiles(result);
-  if (step() >= 2) expect_wide_shared_loads(result);
-  if (step() == 2) {
+  if (step() >= Step::kWarpTiles) expect_wide_shared_loads(result);
+  if (step() == Step::kWarpTiles) {
     expect_at_least(result, counter::global_load_bytes / counter::global_load_requests, 448,
                     "Fetch A and B with 16-byte loads too: 512 bytes for each request.");
   }
-  if (step() == 3) expect_a_pipeline(result);
+  if (step() == Step::kPipelined) expect_a_pipeline(result);
 }

@@ -187,14 +187,14 @@ TECHNIQUE_CASE("what can overlap", true) {
   expect_right(frame, kFewRounds);
 
   expect_pinned_copies(result, kSize);
-  if (step() == 2) {
+  if (step() == Step::kTwoStreams) {
     expect_overlap(result, 70,
                    "Work in one stream runs in order. Cut the keys into several chunks, and give\n"
                    "neighbouring chunks different streams.");
   }
-  if (step() == 3) expect_events_between_engines(result);
-  if (step() == 4) expect_one_graph(result);
-  if (step() >= 3) {
+  if (step() == Step::kEvents) expect_events_between_engines(result);
+  if (step() == Step::kGraph) expect_one_graph(result);
+  if (step() >= Step::kEvents) {
     expect_overlap(
         result, 50,
         "A copy in, a kernel and a copy out must be able to run at once. Use at least 4\n"

@@ -49,15 +49,15 @@ Run compact_and_compare(int n, int lowest, int highest) {
 
 }  // namespace
 
-TEST_CASE("scrambles at awkward sizes" * when(step() == 1)) {
+TEST_CASE("scrambles at awkward sizes" * when(step() == Step::kDivergence)) {
   for (const int n : {256, 1, 2, 31, 33, 65, 257, 1031}) scramble_and_compare(n, 1 + n % 7);
 }
 
-TEST_CASE("scrambles at full size" * when(step() == 1 && on_gpu())) {
+TEST_CASE("scrambles at full size" * when(step() == Step::kDivergence && on_gpu())) {
   scramble_and_compare(2000003, 16);
 }
 
-TECHNIQUE_CASE("a warp's lanes agree", step() == 1) {
+TECHNIQUE_CASE("a warp's lanes agree", step() == Step::kDivergence) {
   constexpr int kSize = 4096, kRounds = 64;
   const Run result = scramble_and_compare(kSize, kRounds);
   expect_at_least(result, counter::active_lanes / counter::warp_instructions, 28,
@@ -70,18 +70,18 @@ TECHNIQUE_CASE("a warp's lanes agree", step() == 1) {
                  "one of the two functions, once.");
 }
 
-TEST_CASE("normalizes at awkward sizes" * when(step() == 2)) {
+TEST_CASE("normalizes at awkward sizes" * when(step() == Step::kShuffle)) {
   for (const auto& [rows, cols] :
        {std::pair{16, 32}, {1, 1}, {3, 33}, {33, 31}, {263, 7}, {9, 517}}) {
     normalize_and_compare(rows, cols);
   }
 }
 
-TEST_CASE("normalizes at full size" * when(step() == 2 && on_gpu())) {
+TEST_CASE("normalizes at full size" * when(step() == Step::kShuffle && on_gpu())) {
   normalize_and_compare(40009, 131);
 }
 
-TECHNIQUE_CASE("the sum passes through registers", step() == 2) {
+TECHNIQUE_CASE("the sum passes through registers", step() == Step::kShuffle) {
   constexpr int kRows = 256, kCols = 64;
   const Run result = normalize_and_compare(kRows, kCols);
   const char* advice = "Let the lanes exchange their sums with shuffles.";
@@ -97,18 +97,18 @@ TECHNIQUE_CASE("the sum passes through registers", step() == 2) {
                  "Several lanes add the same elements. Let each add its own part of the row.");
 }
 
-TEST_CASE("compacts at awkward sizes" * when(step() == 3)) {
+TEST_CASE("compacts at awkward sizes" * when(step() == Step::kBallot)) {
   for (const int n : {2048, 1, 31, 33, 257, 2049, 10007}) compact_and_compare(n, -999, 1000);
   compact_and_compare(2081, 1, 1000);  // all are kept
   compact_and_compare(301, -5, 0);     // none is
   compact_and_compare(4099, -300, 2);  // most warps keep nothing
 }
 
-TEST_CASE("compacts at full size" * when(step() == 3 && on_gpu())) {
+TEST_CASE("compacts at full size" * when(step() == Step::kBallot && on_gpu())) {
   compact_and_compare(2000003, -999, 1000);
 }
 
-TECHNIQUE_CASE("one atomic for a warp", step() == 3) {
+TECHNIQUE_CASE("one atomic for a warp", step() == Step::kBallot) {
   constexpr int kSize = 1 << 14;
   const Run result = compact_and_compare(kSize, -999, 1000);
   expect_at_most(

@@ -1,6 +1,7 @@
 // Times each layer by itself on random data, and the whole network on MNIST's test images.
 #include "common/bench/bench.h"
 #include "stage4_projects/cnn/app/mnist.h"
+#include "topic_steps.h"
 
 namespace warpwise {
 namespace {
@@ -40,7 +41,8 @@ void time_conv(Bench& bench, const char* name, ConvShape Network::*layer) {
     return conv2d_cpu(&in.host()[in.size() / kImages * first], filters.host().data(),
                       bias.host().data(), network_for(n).*layer);
   });
-  bench.steps(STEP_FUNCTION(conv2d), [&](auto* step) { step(in, filters, bias, out, s); }, {1});
+  bench.steps(STEP_FUNCTION(conv2d), [&](auto* step) { step(in, filters, bias, out, s); },
+              {Step::kConv2d});
 }
 
 void time_pool(Bench& bench, const char* name, PoolShape Network::*layer) {
@@ -51,7 +53,7 @@ void time_pool(Bench& bench, const char* name, PoolShape Network::*layer) {
   time_cpu(bench, out, [&](int first, int n) {
     return relu_pool_cpu(&in.host()[in.size() / kImages * first], network_for(n).*layer);
   });
-  bench.steps(STEP_FUNCTION(relu_pool), [&](auto* step) { step(in, out, s); }, {2});
+  bench.steps(STEP_FUNCTION(relu_pool), [&](auto* step) { step(in, out, s); }, {Step::kReluPool});
 }
 
 void time_dense(Bench& bench) {
@@ -65,7 +67,8 @@ void time_dense(Bench& bench) {
     return dense_cpu(&in.host()[first * kFeatures], weights.host().data(), bias.host().data(),
                      network_for(n).dense);
   });
-  bench.steps(STEP_FUNCTION(dense), [&](auto* step) { step(in, weights, bias, out, s); }, {3});
+  bench.steps(STEP_FUNCTION(dense), [&](auto* step) { step(in, weights, bias, out, s); },
+              {Step::kDense});
 }
 
 // How often each digit was read as each, and the first of the images that were misread.

@@ -6,7 +6,6 @@ using namespace warpwise;
 
 namespace {
 
-constexpr int kFirstEngine = 4;
 constexpr int kProfiledImages = 4;
 constexpr double kLeastAccuracy = 98.5;
 
@@ -160,7 +159,7 @@ void expect_to_stay_on_the_device(const Run& result) {
 
 }  // namespace
 
-TEST_CASE("a right convolution" * when(step() == 1)) {
+TEST_CASE("a right convolution" * when(step() == Step::kConv2d)) {
   convolve({1, 1, 5, 5, 1});
   convolve({1, 1, 9, 37, 1});
   convolve({1, 3, 7, 6, 2});
@@ -168,7 +167,7 @@ TEST_CASE("a right convolution" * when(step() == 1)) {
   if (on_gpu()) convolve({211, 7, 29, 31, 13});
 }
 
-TEST_CASE("right pooling" * when(step() == 2)) {
+TEST_CASE("right pooling" * when(step() == Step::kReluPool)) {
   pool({3, 8, 12});
   pool({1, 2, 2});
   pool({5, 7, 67});
@@ -176,7 +175,7 @@ TEST_CASE("right pooling" * when(step() == 2)) {
   if (on_gpu()) pool({70001, 23, 25});
 }
 
-TEST_CASE("a right fully connected layer" * when(step() == 3)) {
+TEST_CASE("a right fully connected layer" * when(step() == Step::kDense)) {
   connect({2, 64, 4});
   connect({1, 1, 1});
   connect({3, 31, 7});
@@ -184,15 +183,15 @@ TEST_CASE("a right fully connected layer" * when(step() == 3)) {
   if (on_gpu()) connect({10007, 263, 11});
 }
 
-TEST_CASE("a right network" * when(step() >= kFirstEngine)) {
+TEST_CASE("a right network" * when(step() >= Step::kEngine)) {
   classify_exactly(1);
   classify_closely(3);
   if (on_gpu()) classify_exactly(2503);
 }
 
-TEST_CASE("it reads MNIST" * when(step() >= kFirstEngine && on_gpu())) { expect_accuracy(); }
+TEST_CASE("it reads MNIST" * when(step() >= Step::kEngine && on_gpu())) { expect_accuracy(); }
 
-TECHNIQUE_CASE("neighbouring threads work on neighbouring outputs", step() == 1) {
+TECHNIQUE_CASE("neighbouring threads work on neighbouring outputs", step() == Step::kConv2d) {
   const ConvShape s = network_for(kProfiledImages).conv2;
   const Run result = convolve(s);
   expect_one_store_each(result, s.outputs(), "Add up in a register, and store the sum once.");
@@ -202,7 +201,7 @@ TECHNIQUE_CASE("neighbouring threads work on neighbouring outputs", step() == 1)
                   "what changes from one thread to the next.");
 }
 
-TECHNIQUE_CASE("one pass does both", step() == 2) {
+TECHNIQUE_CASE("one pass does both", step() == Step::kReluPool) {
   const PoolShape s = network_for(kProfiledImages).pool1;
   const Run result = pool(s);
   expect_one_store_each(result, s.outputs(),
@@ -213,7 +212,7 @@ TECHNIQUE_CASE("one pass does both", step() == 2) {
                   "the next.");
 }
 
-TECHNIQUE_CASE("a warp reads along a row", step() == 3) {
+TECHNIQUE_CASE("a warp reads along a row", step() == Step::kDense) {
   const DenseShape s = network_for(kProfiledImages).dense;
   const Run result = connect(s);
   expect_at_least(result, counter::global_load_bytes / counter::global_load_sectors, 24,
@@ -225,11 +224,11 @@ TECHNIQUE_CASE("a warp reads along a row", step() == 3) {
       "lanes read 32 neighbouring features at a time.");
 }
 
-TECHNIQUE_CASE("what travels, and how far", step() >= kFirstEngine) {
+TECHNIQUE_CASE("what travels, and how far", step() >= Step::kEngine) {
   const Run result = classify_exactly(kProfiledImages);
   const double products = network_work(kProfiledImages).flops / 2;
   expect_to_stay_on_the_device(result);
-  if (step() == kFirstEngine) return;
+  if (step() == Step::kEngine) return;
 
   expect_at_most(result, counter::global_store_bytes.per(kProfiledImages, "image"), 4 * kClasses,
                  "Only the ten logits need go to device memory. Keep the layers' results in\n"
@@ -237,7 +236,7 @@ TECHNIQUE_CASE("what travels, and how far", step() >= kFirstEngine) {
   expect_at_most(result, counter::local_load_requests + counter::local_store_requests, 0,
                  "An array has gone to local memory. It stays in registers only if every index is\n"
                  "a constant, so put #pragma unroll before the loops over it.");
-  if (step() == kFirstEngine + 1) return;
+  if (step() == Step::kFused) return;
 
   expect_at_most(
       result,
@@ -250,6 +249,6 @@ TECHNIQUE_CASE("what travels, and how far", step() >= kFirstEngine) {
 }
 
 // The simulator has 8 SMs, so this is more than one grid's worth for a grid that is sized by them.
-TEST_CASE("right for many images" * when(step() == kFirstEngine + 2 && !on_gpu())) {
+TEST_CASE("right for many images" * when(step() == Step::kRegisterTiles && !on_gpu())) {
   classify_exactly(131);
 }

@@ -17,7 +17,8 @@ __global__ void plain_unit_rows(const float* in, float* out, int cols) {
   out += thread / kThreads * cols;
   float squares = 0;
   for (int col = lane; col < cols; col += kThreads) squares += in[col] * in[col];
-  for (int gap = kThreads / 2; gap > 0; gap /= 2) squares += __shfl_xor_sync(~0u, squares, gap);
+  for (int gap = kThreads / 2; gap > 0; gap /= 2)
+    squares += __shfl_xor_sync(0xffffffff, squares, gap);
   const float scale = rsqrtf(squares);
   for (int col = lane; col < cols; col += kThreads) out[col] = scale * in[col];
 }

@@ -43,7 +43,7 @@ void expect_cooperative_launch(const Run& result) {
 
 }  // namespace
 
-TEST_CASE("rows are right at awkward sizes" * when(step() == 1)) {
+TEST_CASE("rows are right at awkward sizes" * when(step() == Step::kTiles)) {
   scale_and_compare(64, 16);
   scale_and_compare(1, 1);
   scale_and_compare(33, 7);
@@ -52,7 +52,8 @@ TEST_CASE("rows are right at awkward sizes" * when(step() == 1)) {
   if (on_gpu()) scale_and_compare(1000003, 13);
 }
 
-TECHNIQUE_CASE("a warp serves several rows, and each row has several threads", step() == 1) {
+TECHNIQUE_CASE("a warp serves several rows, and each row has several threads",
+               step() == Step::kTiles) {
   constexpr int kRows = 1024;
   const Run result = scale_and_compare(kRows, 16);
   const char* tiles = "Give each row a tile of 4, 8 or 16 threads, and add with cg::reduce.";
@@ -69,14 +70,15 @@ TECHNIQUE_CASE("a warp serves several rows, and each row has several threads", s
 }
 
 // On its own, what the simulator says of grid.sync() after a plain launch is "trap".
-TEST_CASE("a grid barrier has the launch that it needs" * when(step() == 2 && !on_gpu())) {
+TEST_CASE("a grid barrier has the launch that it needs" *
+          when(step() == Step::kGridBarrier && !on_gpu())) {
   const Run result = diffuse_and_compare(2048, 2, observe);
   if (!result.faults.empty() && result.faults.front().kind == "trap") {
     expect_cooperative_launch(result);
   }
 }
 
-TEST_CASE("the rod is right at awkward sizes" * when(step() == 2)) {
+TEST_CASE("the rod is right at awkward sizes" * when(step() == Step::kGridBarrier)) {
   diffuse_and_compare(2048, 2);
   diffuse_and_compare(1, 1);
   diffuse_and_compare(33, 7);
@@ -85,7 +87,7 @@ TEST_CASE("the rod is right at awkward sizes" * when(step() == 2)) {
   diffuse_and_compare(on_gpu() ? 1000003 : 20011, on_gpu() ? 101 : 3);
 }
 
-TECHNIQUE_CASE("one launch takes all the steps", step() == 2) {
+TECHNIQUE_CASE("one launch takes all the steps", step() == Step::kGridBarrier) {
   constexpr int kSize = 8192;
   constexpr int kSteps = 8;
   const Run result = diffuse_and_compare(kSize, kSteps);

@@ -40,7 +40,7 @@ Run forward_and_compare(int width, int layers) {
 
 }  // namespace
 
-TEST_CASE("rows are right at awkward sizes" * when(step() == 1)) {
+TEST_CASE("rows are right at awkward sizes" * when(step() == Step::kClusters)) {
   scale_and_compare(2, 8192);
   scale_and_compare(1, 1);
   scale_and_compare(3, 33);
@@ -49,7 +49,7 @@ TEST_CASE("rows are right at awkward sizes" * when(step() == 1)) {
   if (on_gpu()) scale_and_compare(301, 100003);
 }
 
-TECHNIQUE_CASE("a cluster holds the row, and shares its sums", step() == 1) {
+TECHNIQUE_CASE("a cluster holds the row, and shares its sums", step() == Step::kClusters) {
   constexpr int kRows = 2;
   const Run result = scale_and_compare(kRows, kMaxCols);
   expect_at_most(result, counter::global_load_bytes.per(kRows * kMaxCols, "element"), 4.25,
@@ -69,7 +69,7 @@ TECHNIQUE_CASE("a cluster holds the row, and shares its sums", step() == 1) {
   }
 }
 
-TEST_CASE("layers are right at awkward sizes" * when(step() == 2)) {
+TEST_CASE("layers are right at awkward sizes" * when(step() == Step::kDependentLaunch)) {
   forward_and_compare(64, 3);
   forward_and_compare(1, 1);
   forward_and_compare(33, 4);
@@ -77,7 +77,8 @@ TEST_CASE("layers are right at awkward sizes" * when(step() == 2)) {
   forward_and_compare(kMaxWidth - 5, on_gpu() ? 9 : 1);
 }
 
-TEST_CASE("the first layer waits for whatever wrote its weights" * when(step() == 2)) {
+TEST_CASE("the first layer waits for whatever wrote its weights" *
+          when(step() == Step::kDependentLaunch)) {
   constexpr int kWidth = 4;
   const Input<float> first_weights("first weights", random_weights(kWidth, kWidth));
   const Input<float> x("x", random_floats(kWidth, 1));
@@ -91,7 +92,8 @@ TEST_CASE("the first layer waits for whatever wrote its weights" * when(step() =
   expect_close(out, forward_cpu<double>(written, x.host()), kLayerTolerance);
 }
 
-TECHNIQUE_CASE("a layer loads its weights while the one before runs", step() == 2) {
+TECHNIQUE_CASE("a layer loads its weights while the one before runs",
+               step() == Step::kDependentLaunch) {
   constexpr int kWidth = 160;
   constexpr int kLayers = 3;
   const Run result = forward_and_compare(kWidth, kLayers);

@@ -136,9 +136,9 @@ Run iterate_and_compare(Trial& trial) {
 
 Run try_shape(Shape shape) {
   Trial trial(shape);
-  Run result = step() == 1   ? assign_and_compare(trial)
-               : step() == 2 ? update_and_compare(trial)
-                             : iterate_and_compare(trial);
+  Run result = step() == Step::kAssign   ? assign_and_compare(trial)
+               : step() == Step::kUpdate ? update_and_compare(trial)
+                                         : iterate_and_compare(trial);
   expect_gpu_worked_alone(result, shape.k > 1 ? trial.points.bytes() : 0, sizeof(int));
   return result;
 }
@@ -224,16 +224,18 @@ TEST_CASE("right with many dimensions or clusters") {
 }
 
 // More than one turn of a grid that fills the simulated GPU.
-TEST_CASE("right when the grid has to loop" * when(step() == 4)) { try_shape({9001, 32, 2}); }
+TEST_CASE("right when the grid has to loop" * when(step() == Step::kFused)) {
+  try_shape({9001, 32, 2});
+}
 
-TEST_CASE("stops when no label changes, or at the limit" * when(step() >= 3)) {
+TEST_CASE("stops when no label changes, or at the limit" * when(step() >= Step::kLoop)) {
   for (const int limit : {100, 3}) {
     Trial trial = looped_trial();
     loop_and_compare(trial, limit);
   }
 }
 
-TEST_CASE("ignores the labels of an earlier run" * when(step() >= 3)) {
+TEST_CASE("ignores the labels of an earlier run" * when(step() >= Step::kLoop)) {
   Trial trial({40, 2, 1});
   trial.labels.upload(std::vector<int>(40, 0));
   loop_and_compare(trial, 2);
@@ -247,15 +249,15 @@ TEST_CASE("right at full size" * when(on_gpu())) {
 TECHNIQUE_CASE("each step removes a cost", true) {
   const Run result = try_shape(kProfiled);
   expect_several_blocks(result);
-  if (step() == 2) {
+  if (step() == Step::kUpdate) {
     expect_at_most(result, counter::global_load_bytes.per(kProfiled.n * kProfiled.d, "coordinate"),
                    12, "The input is read again and again. Give each coordinate to one thread.");
     expect_coalesced(result);
   }
-  if (step() == 4) expect_one_pass_from_registers(result);
+  if (step() == Step::kFused) expect_one_pass_from_registers(result);
 }
 
-TECHNIQUE_CASE("the data stays on the device", step() >= 3) {
+TECHNIQUE_CASE("the data stays on the device", step() >= Step::kLoop) {
   using Direction = warpsim::Operation::Direction;
   constexpr std::size_t kMostBytes = 16;
   Trial trial = looped_trial();

@@ -84,7 +84,7 @@ Throw throw_and_count(int n, float radius, int seed) {
   const std::string label = format("n = %d, radius %g, seed %d", n, radius, seed);
   Output<unsigned> hits("hits", 1);
   Throw result;
-  if (step() == 2) {
+  if (step() == Step::kCurandHost) {
     const DeviceArray<float> xy("xy", std::size_t{2} * n);
     result.run = run(label, [&] {
       curandGenerator_t generator = make_generator(seed);
@@ -206,11 +206,11 @@ void expect_library_kernels(const Run& result) {
   }
 }
 
-bool throws_darts() { return step() == 2 || step() == 3; }
+bool throws_darts() { return step() == Step::kCurandHost || step() == Step::kCurandDevice; }
 
 }  // namespace
 
-TEST_CASE("the product is right at awkward sizes" * when(step() == 1)) {
+TEST_CASE("the product is right at awkward sizes" * when(step() == Step::kCublas)) {
   multiply(33, 33, 33);  // square first, where the order of A and B is all that can be wrong
   multiply(1, 1, 1);
   multiply(31, 67, 5);
@@ -218,7 +218,7 @@ TEST_CASE("the product is right at awkward sizes" * when(step() == 1)) {
   if (on_gpu()) multiply(1021, 1543, 517);
 }
 
-TECHNIQUE_CASE("cuBLAS multiplies", step() == 1) {
+TECHNIQUE_CASE("cuBLAS multiplies", step() == Step::kCublas) {
   constexpr int kSize = 64;
   const Run result = multiply(kSize, kSize, kSize);
   expect_at_most(result, counter::fp32_flops.per(kSize * kSize * kSize, "multiplication"), 0.5,
@@ -253,11 +253,12 @@ TECHNIQUE_CASE("where the numbers come from", throws_darts()) {
   expect_data_stays_on_device(result);
   expect_at_least(result, counter::active_lanes.per(kSize, "dart"), 2,
                   "A kernel has to look at every dart.");
-  if (step() == 2 && bytes_handled_by(result, "curandGenerate") < 2 * sizeof(float) * kSize) {
+  if (step() == Step::kCurandHost &&
+      bytes_handled_by(result, "curandGenerate") < 2 * sizeof(float) * kSize) {
     refuse("cuRAND's host API did not make the darts",
            "Let curandGenerateUniform fill `xy`, with two numbers for each dart.");
   }
-  if (step() == 3) {
+  if (step() == Step::kCurandDevice) {
     // Enough to keep each thread's generator in memory between calls, but not the darts. Loads
     // say nothing: the default generator reads large tables as it starts.
     expect_at_most(result, counter::global_store_bytes.per(kSize, "dart"), 2,
@@ -265,13 +266,13 @@ TECHNIQUE_CASE("where the numbers come from", throws_darts()) {
   }
 }
 
-TEST_CASE("the schedule is right at awkward sizes" * when(step() == 4)) {
+TEST_CASE("the schedule is right at awkward sizes" * when(step() == Step::kThrust)) {
   for (const int n : {33, 1, 10007}) schedule_and_compare(n);
   schedule_and_compare(257, 1 << 30);  // a few of these outgrow an int
   if (on_gpu()) schedule_and_compare(3000017);
 }
 
-TECHNIQUE_CASE("Thrust sorts, scans and reduces", step() == 4) {
+TECHNIQUE_CASE("Thrust sorts, scans and reduces", step() == Step::kThrust) {
   const Run result = schedule_and_compare(4096);
   expect_data_stays_on_device(result);
   expect_library_kernels(result);

@@ -64,7 +64,8 @@ void expect_whole_rod(const std::vector<Part>& parts, const std::vector<int>& de
 }
 
 Run diffuse_and_compare(const std::vector<int>& devices, int n, int steps) {
-  std::string label = step() == 1 ? format("n = %d", n) : format("n = %d, %d steps", n, steps);
+  std::string label =
+      step() == Step::kSplit ? format("n = %d", n) : format("n = %d, %d steps", n, steps);
   for (std::size_t i = 0; i < devices.size(); ++i) {
     label += format(i == 0 ? ", on devices %d" : " and %d", devices[i]);
   }
@@ -80,7 +81,8 @@ Run diffuse_and_compare(const std::vector<int>& devices, int n, int steps) {
     float* result = pinned_copy("result", blank);
     std::vector<Part> parts = split(devices, n);
     expect_whole_rod(parts, devices, n);
-    step() == 1 ? diffuse_once(parts, rod, result) : diffuse_parts(parts, rod, result, steps);
+    step() == Step::kSplit ? diffuse_once(parts, rod, result)
+                           : diffuse_parts(parts, rod, result, steps);
     last_result.values.assign(result, result + start.size());  // at once: cudaFree would wait
     last_rod.values.assign(rod, rod + start.size());
     release(parts);
@@ -197,10 +199,10 @@ TEST_CASE("stays off the GPU" * when(on_gpu())) {
   skip("this topic is graded by the simulator alone");
 }
 
-TEST_CASE("the devices are connected" * when(step() == 2)) { expect_connections(); }
+TEST_CASE("the devices are connected" * when(step() == Step::kPeerCopy)) { expect_connections(); }
 
 TEST_CASE("right at awkward sizes") {
-  const auto steps = [](int many) { return step() == 1 ? 1 : many; };
+  const auto steps = [](int many) { return step() == Step::kSplit ? 1 : many; };
   diffuse_and_compare({0, 1}, 64, steps(2));
   diffuse_and_compare({0, 1}, 2, steps(3));
   diffuse_and_compare({0, 1}, 1021, steps(5));
@@ -210,11 +212,11 @@ TEST_CASE("right at awkward sizes") {
 }
 
 TECHNIQUE_CASE("both devices work", true) {
-  const int steps = step() == 1 ? 1 : 4;
+  const int steps = step() == Step::kSplit ? 1 : 4;
   const Run result = diffuse_and_compare({0, 1}, kProfiledSize, steps);
   expect_even_shares(result);
   expect_devices_overlap(result);
-  if (step() == 1) return;
+  if (step() == Step::kSplit) return;
   expect_only_halos_move(traffic_of(result),
                          traffic_of(diffuse_and_compare({0, 1}, kProfiledSize, steps + 1)));
 }

@@ -109,7 +109,7 @@ Run leapfrog_and_compare(int n, int steps) {
 void expect_threads_for_all(const Run& result, int n) {
   const auto fills = [n](const warpsim::Launch& launch) {
     const double threads = static_cast<double>(launch.grid.count() * launch.block.count());
-    return step() < 4 ? threads >= n / 4.0 : threads >= n;
+    return step() < Step::kFast ? threads >= n / 4.0 : threads >= n;
   };
   if (std::any_of(result.launches.begin(), result.launches.end(), fills)) return;
   refuse(format("too few threads for %d bodies", n),
@@ -125,7 +125,7 @@ TEST_CASE("the right pull at awkward sizes") {
 }
 
 // Two unequal bodies go once round a tilted ellipse.
-TEST_CASE("an orbit keeps its energy" * when(step() >= 3)) {
+TEST_CASE("an orbit keeps its energy" * when(step() >= Step::kLeapfrog)) {
   constexpr double kMostDrift = 0.01;
   System pair({{-0.25F, 0, 0, 0.75F}, {0.75F, 0, 0, 0.25F}},
               {{0, -0.2F, -0.05F, 0}, {0, 0.6F, 0.15F, 0}});
@@ -143,25 +143,25 @@ TEST_CASE("an orbit keeps its energy" * when(step() >= 3)) {
          "whole drift, and half a kick with the pull at the new ones. The masses must not change.");
 }
 
-TEST_CASE("the bodies go where leapfrog takes them" * when(step() >= 3)) {
+TEST_CASE("the bodies go where leapfrog takes them" * when(step() >= Step::kLeapfrog)) {
   leapfrog_and_compare(33, 3);
   leapfrog_and_compare(259, 1);
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
   accelerate_and_compare(10007);
-  if (step() >= 3) leapfrog_and_compare(3001, 3);
+  if (step() >= Step::kLeapfrog) leapfrog_and_compare(3001, 3);
 }
 
 TECHNIQUE_CASE("each step removes a cost", true) {
   const Run result = accelerate_and_compare(kProfiledBodies);
   const double interactions = 1.0 * kProfiledBodies * kProfiledBodies;
   expect_threads_for_all(result, kProfiledBodies);
-  if (step() >= 2) {
+  if (step() >= Step::kTiled) {
     expect_at_most(result, counter::global_load_bytes.per(interactions, "interaction"), 1,
                    "Let a block load each body once, into shared memory, for all its threads.");
   }
-  if (step() == 4) {
+  if (step() == Step::kFast) {
     const Metric loads =
         counter::shared_load_requests + counter::local_load_requests + counter::shuffles;
     expect_at_most(result, loads.per(interactions / 32, "32 interactions"), 0.6,
@@ -172,7 +172,7 @@ TECHNIQUE_CASE("each step removes a cost", true) {
   }
 }
 
-TECHNIQUE_CASE("one sum of the pull for each step", step() >= 3) {
+TECHNIQUE_CASE("one sum of the pull for each step", step() >= Step::kLeapfrog) {
   constexpr int kBodies = 128, kSteps = 4;
   const double once = accelerate_and_compare(kBodies).value(counter::fp32_flops);
   const double sums = leapfrog_and_compare(kBodies, kSteps).value(counter::fp32_flops) / once;

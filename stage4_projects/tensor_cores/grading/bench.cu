@@ -6,6 +6,7 @@
 
 #include "stage2_memory/matmul/grading/bench_case.h"
 #include "stage4_projects/tensor_cores/tensor_cores.cuh"
+#include "topic_steps.h"
 
 namespace warpwise {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::chrono::milliseconds kRest{5};
 
 template <typename T>
 void time_format(Bench& bench, int n, cudaDataType type, cublasComputeType_t compute,
-                 const std::vector<int>& only_steps = {}) {
+                 const std::vector<Step>& only_steps = {}) {
   if (!bench.begin_case(format("%s-%d", kFormatName<T>, n), gemm_work<T>(n, n, n))) return;
   const std::vector<float> a_floats = random_floats(n * n, 1);
   const std::vector<float> b_floats = random_floats(n * n, 2);
@@ -67,7 +68,8 @@ void benchmark(Bench& bench) {
   time_format<float>(bench, 4096, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32);
   time_format<fp16>(bench, 4096, CUDA_R_16F, CUBLAS_COMPUTE_32F);
   time_format<bf16>(bench, 4096, CUDA_R_16BF, CUBLAS_COMPUTE_32F);
-  time_format<bf16>(bench, 8192, CUDA_R_16BF, CUBLAS_COMPUTE_32F, {3, 4, 5, 6});
+  time_format<bf16>(bench, 8192, CUDA_R_16BF, CUBLAS_COMPUTE_32F,
+                    {Step::kMma, Step::kWgmma, Step::kProducer, Step::kPersistent});
 }
 
 }  // namespace warpwise

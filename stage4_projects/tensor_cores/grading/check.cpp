@@ -50,7 +50,7 @@ Run multiply(int m, int n, int k) {
   return result;
 }
 
-bool has_every_format() { return step() <= 2; }
+bool has_every_format() { return step() <= Step::kSharedTiles; }
 
 void multiply_in_each_format(int m, int n, int k) {
   multiply<bf16>(m, n, k);
@@ -146,7 +146,7 @@ TEST_CASE("right at awkward sizes") {
   multiply_in_each_format(144, 176, 32);
 }
 
-TEST_CASE("right when the stages are used again" * when(step() >= 3)) {
+TEST_CASE("right when the stages are used again" * when(step() >= Step::kMma)) {
   set_seed(1);  // so that the warp that sets the barriers up is not always the first to run
   multiply<bf16>(144, 272, kLongDepth);
   set_seed(0);
@@ -154,7 +154,7 @@ TEST_CASE("right when the stages are used again" * when(step() >= 3)) {
 
 TEST_CASE("right at full size" * when(on_gpu())) {
   multiply_in_each_format(1040, 1552, 528);
-  if (step() >= 6) multiply<bf16>(2320, 4112, 80);  // more tiles than a GPU has SMs
+  if (step() >= Step::kPersistent) multiply<bf16>(2320, 4112, 80);  // more tiles than a GPU has SMs
 }
 
 TECHNIQUE_CASE("tensor cores do the work", true) {
@@ -164,22 +164,22 @@ TECHNIQUE_CASE("tensor cores do the work", true) {
     expect_tensor_cores(multiply<fp16>(32, 32, 32), 32 * 32 * 32);
     expect_tensor_cores(multiply<float>(32, 32, 32), 32 * 32 * 32);
   }
-  if (step() == 2) expect_shared_tiles(result);
-  if (step() == 3) expect_swizzled_tiles(result);
-  if (step() >= 4) expect_tma_and_wgmma(result);
-  if (step() >= 2) expect_sums_in_registers(result);
+  if (step() == Step::kSharedTiles) expect_shared_tiles(result);
+  if (step() == Step::kMma) expect_swizzled_tiles(result);
+  if (step() >= Step::kWgmma) expect_tma_and_wgmma(result);
+  if (step() >= Step::kSharedTiles) expect_sums_in_registers(result);
 }
 
-TECHNIQUE_CASE("copies run ahead of the products", step() == 3) {
+TECHNIQUE_CASE("copies run ahead of the products", step() == Step::kMma) {
   expect_copies_ahead(multiply<bf16>(128, 128, 512));
 }
 
-TECHNIQUE_CASE("the block does not meet between rounds", step() >= 5) {
+TECHNIQUE_CASE("the block does not meet between rounds", step() >= Step::kProducer) {
   const Run one_round = multiply<bf16>(64, 64, 16);
   expect_no_meetings(one_round, multiply<bf16>(64, 64, kLongDepth));
 }
 
 // 18 x 2 tiles: several for each of the simulator's SMs, and a last band that is short.
-TECHNIQUE_CASE("blocks take one tile after another", step() >= 6) {
+TECHNIQUE_CASE("blocks take one tile after another", step() >= Step::kPersistent) {
   expect_blocks_to_stay(multiply<bf16>(17 * 128 + 16, 272, 80));
 }

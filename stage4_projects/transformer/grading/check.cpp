@@ -12,9 +12,9 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-bool is_softmax() { return step() <= 2; }
-bool is_rms_norm() { return step() == 3; }
-bool is_attention() { return step() >= 4; }
+bool is_softmax() { return step() <= Step::kRowInRegisters; }
+bool is_rms_norm() { return step() == Step::kRmsNorm; }
+bool is_attention() { return step() >= Step::kFusedAttention; }
 
 // Refuses an infinity or a NaN in words that fit the input, which the general comparison cannot.
 template <typename T>
@@ -146,7 +146,7 @@ constexpr double kScores = kTokens * kTokens;
 TEST_CASE("softmax is right at awkward sizes" * when(is_softmax())) {
   for (const int cols : {256, 1, 31, 33, 1009, 4099}) check_softmax(3, cols);
   check_softmax(1, kLongestRow);
-  if (step() == 1) check_softmax(1, 3 * kLongestRow + 1);
+  if (step() == Step::kOnlineSoftmax) check_softmax(1, 3 * kLongestRow + 1);
 }
 
 TEST_CASE("softmax is right on large and masked logits" * when(is_softmax())) {
@@ -193,7 +193,7 @@ TEST_CASE("right at full size" * when(on_gpu())) {
 TECHNIQUE_CASE("softmax makes few passes", is_softmax()) {
   const Run result = check_softmax(kRows, kCols);
   const Metric loads = counter::global_load_bytes.per(kElements, "element");
-  if (step() == 1) {
+  if (step() == Step::kOnlineSoftmax) {
     expect_at_most(
         result, loads, 8.5,
         "Each pass over the row costs 4. Find the maximum and the sum in the same pass:\n"
@@ -226,7 +226,7 @@ TECHNIQUE_CASE("attention stores no scores", is_attention()) {
       result, counter::global_load_bytes.per(kScores, "score"), 18,
       "A key and a value are 256 bytes. Let at least 16 queries share each load of them,\n"
       "through a tile in shared memory.");
-  if (step() < 5) return;
+  if (step() < Step::kFlashAttention) return;
   expect_at_least(result, counter::tensor_flops.per(kScores, "score"), 4 * kDim,
                   "Q K^T and the product with V take 128 each. Do both with mma.");
   expect_at_most(

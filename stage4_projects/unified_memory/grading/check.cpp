@@ -111,7 +111,7 @@ TEST_CASE("right at awkward sizes") {
 TECHNIQUE_CASE("how the data moves", true) {
   const Run result = saxpy_and_compare(1 << 15);
   expect_no_copy(result);
-  if (step() == 1) return;
+  if (step() == Step::kManaged) return;
   for (const std::size_t kernel : operations_of(result, Operation::Kind::kKernel)) {
     expect_prefetches_around(result, kernel);
   }
