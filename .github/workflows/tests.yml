@@ -28,6 +28,8 @@ jobs:
       WARPWISE_CUDA: ${{ matrix.cuda }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 11  # for the topics that the last ten commits touch
       - run: .ci/run
 
   package:

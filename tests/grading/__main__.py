@@ -8,12 +8,12 @@ import os
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.grading import trials
+from tests.grading import change, trials
 from tests.grading.answers import TopicAnswers, read_answers
-from tests.grading.course import Course, Step
+from tests.grading.course import ROOT, Course, Step
 from tests.grading.trials import Trial, TrialError
 
 PARTS = ["solutions", "committed", "skeletons", "answers", "mutants"]
@@ -30,14 +30,17 @@ def parse_arguments() -> argparse.Namespace:
         default=os.environ.get("WARPWISE_TRIALS") == "all",
         help="every mutant and written answer, not a sample (or set WARPWISE_TRIALS=all)",
     )
-    parser.add_argument("--seed", default="1", help="chooses the sample")
+    parser.add_argument(
+        "--seed", default=change.seed(ROOT), help="chooses the sample (or set WARPWISE_SEED)"
+    )
+    parser.add_argument("--solutions-of", metavar="COMMIT", help="grade these, and nothing else")
     parser.add_argument("--match", default="", help="only trials whose name holds this text")
     parser.add_argument("--list", action="store_true", help="name the trials, and run none")
-    parser.add_argument("--jobs", "-j", type=int, default=1)
+    parser.add_argument("--jobs", "-j", type=int, default=len(os.sched_getaffinity(0)))
     return parser.parse_args()
 
 
-def plan(course: Course, arguments: argparse.Namespace) -> list[Trial]:
+def possible_trials(course: Course, steps: list[Step], parts: list[str]) -> list[Trial]:
     makers: dict[str, Callable[[Course, Step, TopicAnswers], Iterator[Trial]]] = {
         "solutions": trials.solution_trials,
         "committed": trials.committed_trials,
@@ -45,15 +48,36 @@ def plan(course: Course, arguments: argparse.Namespace) -> list[Trial]:
         "answers": trials.answer_trials,
         "mutants": trials.mutant_trials,
     }
-    prefixes = tuple(f"{name.rstrip('/')}/" for name in arguments.ids) or ""
     return [
         trial
-        for step in course.steps
-        if f"{step.id}/".startswith(prefixes)
-        for part in arguments.only
+        for step in steps
+        for part in parts
         for trial in makers[part](course, step, read_answers(step.topic))
-        if arguments.match in trial.name
     ]
+
+
+def plan(course: Course, arguments: argparse.Namespace) -> tuple[list[Trial], int]:
+    """The trials to run, and how many the sample leaves out."""
+    prefixes = tuple(f"{name.rstrip('/')}/" for name in arguments.ids) or ""
+    named = [step for step in course.steps if f"{step.id}/".startswith(prefixes)]
+
+    def wanted(candidates: Iterable[Trial]) -> list[Trial]:
+        return [
+            trial for trial in candidates if trial.step in named and arguments.match in trial.name
+        ]
+
+    if arguments.solutions_of:
+        return wanted(trials.earlier_trials(course, arguments.solutions_of)), 0
+    if arguments.all or arguments.match:
+        return wanted(possible_trials(course, named, arguments.only)), 0
+
+    # A sample is drawn from whole topics, so that it is the same however it is split into runs.
+    siblings = [step for step in course.steps if step.topic in {each.topic for each in named}]
+    possible = possible_trials(course, siblings, arguments.only)
+    topics = [topic["id"] for topic in course.manifest["topics"]]
+    extra = trials.extra_trials(change.touched_topics(ROOT, topics) or topics, arguments.seed)
+    planned = wanted(trials.sample(possible, arguments.seed, extra))
+    return planned, len(wanted(possible)) - len(planned)
 
 
 def title(trial: Trial) -> str:
@@ -73,21 +97,25 @@ def attempt(trial: Trial) -> str:
 
 def main() -> int:
     arguments = parse_arguments()
-    possible = plan(Course(), arguments)
-    in_full = arguments.all or arguments.match
-    planned = possible if in_full else trials.sample(possible, arguments.seed)
-    if not planned:
+    course = Course()
+    planned, left_out = plan(course, arguments)
+    if not planned and not left_out:
         print("Nothing to try: no step or trial has that name.", file=sys.stderr)
         return 2
     if arguments.list:
         print("\n".join(title(trial) for trial in planned))
         return 0
+    if arguments.only != ["committed"]:
+        course.build_checks([trial.step for trial in planned])
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        counts = Counter(pool.map(attempt, planned))
-    print("\n" + "\n".join(f"{count:5}  {label}" for label, count in counts.items()))
-    if len(planned) < len(possible):
-        print(f"{len(possible) - len(planned):5}  trials left out of the sample; --all runs them")
-    return 1 if counts[PROBLEMS] else 0
+        outcomes = list(pool.map(attempt, planned))
+    print("\n" + "\n".join(f"{count:5}  {label}" for label, count in Counter(outcomes).items()))
+    if left_out:
+        print(f"{left_out:5}  trials left out by WARPWISE_SEED={arguments.seed}; --all runs them")
+    problems = [t for t, outcome in zip(planned, outcomes, strict=True) if outcome == PROBLEMS]
+    for trial in problems:
+        print(f"to mend: {title(trial)}")
+    return 1 if problems else 0
 
 
 if __name__ == "__main__":

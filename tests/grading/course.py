@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +44,7 @@ class Course:
         self.build = build or Path(os.environ.get("WARPWISE_BUILD", ROOT / "build"))
         self.manifest = json.loads((self.build / "steps.json").read_text())
         self.steps = [Step(s["id"], s["name"], s["topic"]) for s in self.manifest["steps"]]
+        self.up_to_date: set[str] = set()
 
     def step(self, step_id: str) -> Step:
         for step in self.steps:
@@ -61,6 +63,15 @@ class Course:
         found = re.findall(r"^[a-z_]+_INCLUDE_DIR:\w+=/.*", cache, re.M)
         return [f"-D{setting}" for setting in found]
 
+    def build_checks(self, steps: Collection[Step]) -> None:
+        """Once, as even a build with nothing to do takes the lock that all graders share."""
+        ids = {step.id for step in steps}
+        targets = {s["check_target"] for s in self.manifest["steps"] if s["id"] in ids}
+        if due := targets - self.up_to_date:
+            build = [self.manifest["cmake"], "--build", self.build, "--target", "grader", *due]
+            subprocess.run(["flock", self.build / "build.lock", *build], check=True)
+            self.up_to_date |= due
+
     def skeleton(self, solution: Path) -> str:
         command = [self.manifest["cmake"], "-P", ROOT / "cmake/skeleton.cmake", solution]
         done = subprocess.run(command, capture_output=True, text=True)
@@ -70,10 +81,18 @@ class Course:
 
     def grade(self, step: Step, source: str, *options: str) -> Verdict:
         """Grades the source text in the step's place."""
+        self.build_checks([step])
         with tempfile.TemporaryDirectory() as folder:
             file, out = Path(folder, step.file.name), Path(folder, "verdict.json")
             file.write_bytes(source.encode())
-            command = [f"{self.build}/grade", step.id, f"--file={file}", f"--json={out}", *options]
+            command = [
+                f"{self.build}/grader",
+                "--prebuilt",
+                step.id,
+                f"--file={file}",
+                f"--json={out}",
+                *options,
+            ]
             done = subprocess.run(command, capture_output=True, text=True, errors="replace")
             if not out.exists():
                 raise RuntimeError(f"the grader gave no verdict:\n{done.stderr}")

@@ -2,16 +2,19 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle, islice
 
 from tests.grading.answers import Answer, TopicAnswers
-from tests.grading.course import Course, Step, Verdict
+from tests.grading.change import git
+from tests.grading.course import ROOT, Course, Step, Verdict
 from tests.grading.mutants import all_mutants, choose
 
 STEP_BEFORE = "the step before"
-HEADLINE_TOPICS = ("stage2_memory/matmul", "stage3_optimization/reduction")
+EXTRA_TRIALS = 12  # for the topics that the change touches
 WARNING = re.compile(r"\bwarning[ :]")  # not nvcc's remark on "<warning-number>"
 UNUSED_VARIABLE = re.compile(r"warning #(?:177|550)-D")
 
@@ -45,6 +48,19 @@ def solution_trials(course: Course, step: Step, _: TopicAnswers) -> Iterator[Tri
         return "solutions passed", ""
 
     yield Trial(step, "solution", run)
+
+
+def earlier_trials(course: Course, commit: str) -> Iterator[Trial]:
+    """An answer that was right still passes, as the solutions of that commit show."""
+
+    def run(step: Step) -> tuple[str, str]:
+        require(course.grade(step, git(ROOT, "show", f"{commit}:solutions/{step.id}.cu")), "passed")
+        return f"solutions of {commit} passed", ""
+
+    for path in git(ROOT, "ls-tree", "-r", "--name-only", f"{commit}:solutions").splitlines():
+        if path.endswith(".cu"):
+            step = course.step(path.removesuffix(".cu"))
+            yield Trial(step, f"solution of {commit}", partial(run, step))
 
 
 def committed_trials(course: Course, step: Step, _: TopicAnswers) -> Iterator[Trial]:
@@ -87,7 +103,7 @@ def answer_trials(course: Course, step: Step, answers: TopicAnswers) -> Iterator
     for label, group, run in (("right", answers.right, accept), ("wrong", answers.wrong, refuse)):
         for answer in group:
             if answer.step == step.name:
-                yield Trial(step, f"{label}: {answer.name}", partial(run, answer), pool=label)
+                yield Trial(step, f"{label}: {answer.name}", partial(run, answer), pool="answers")
 
 
 def judge_mutant(course: Course, step: Step, source: str, reason: str) -> tuple[str, str]:
@@ -117,21 +133,25 @@ def mutant_trials(course: Course, step: Step, answers: TopicAnswers) -> Iterator
     if before := course.step_before(step):
         mutants[STEP_BEFORE] = (before.solution.read_text(), 0)
 
-    for name in listed.keys() - mutants.keys():
+    for name in sorted(listed.keys() - mutants.keys()):
         yield Trial(step, name, stale)
     for name, (source, line) in mutants.items():
         run = partial(judge_mutant, course, step, source, listed.get(name, ""))
         yield Trial(step, name, run, line, pool="mutants")
 
 
-def sample(trials: list[Trial], seed: str) -> list[Trial]:
+def extra_trials(topics: Sequence[str], seed: str) -> Counter[str]:
+    """Deals out EXTRA_TRIALS, however few or many the topics are."""
+    order = random.Random(seed).sample(topics, len(topics))
+    return Counter(islice(cycle(order), EXTRA_TRIALS))
+
+
+def sample(trials: list[Trial], seed: str, extra: Counter[str]) -> list[Trial]:
     """Each trial costs a run of nvcc, so the self-test affords only some."""
-    pools: dict[tuple[str, str], list[Trial]] = {}
-    for trial in trials:
-        is_headline_answer = trial.step.topic in HEADLINE_TOPICS and trial.pool != "mutants"
-        if trial.pool and not is_headline_answer:
-            pools.setdefault((trial.step.topic, trial.pool), []).append(trial)
-    for key, pool in pools.items():
-        pool.remove(random.Random(f"{seed} {key}").choice(pool))
-    left_out = {trial for pool in pools.values() for trial in pool}
-    return [trial for trial in trials if trial not in left_out]
+    chosen = {trial for trial in trials if not trial.pool}
+    for topic in {trial.step.topic for trial in trials}:
+        pooled = [trial for trial in trials if trial.pool and trial.step.topic == topic]
+        random.Random(f"{seed} {topic}").shuffle(pooled)
+        chosen |= set({trial.pool: trial for trial in pooled}.values())
+        chosen |= set([trial for trial in pooled if trial not in chosen][: extra[topic]])
+    return [trial for trial in trials if trial in chosen]

@@ -46,8 +46,11 @@ def selftest(everything: bool, ctest_arguments: Sequence[str]) -> bool:
     ctest = ["ctest", "--output-on-failure", "--no-tests=error", f"-j{machine.cores()}"]
     env = {**os.environ, **cmake_defaults(), **({"WARPWISE_TRIALS": "all"} if everything else {})}
     status = subprocess.run([*ctest, *ctest_arguments], cwd=FOLDER, env=env).returncode
-    if counts := totals(log.read_text(errors="replace") if log.exists() else ""):
+    printed = log.read_text(errors="replace") if log.exists() else ""
+    if counts := totals(printed):
         out.print("\nInside those tests:")
         for label, count in counts.items():
             out.print(f"{count:6,}  {label}")
+    for line in sorted(re.findall(r"^to mend: .*", printed, re.MULTILINE)):
+        out.print(line, markup=False)
     return status == 0
