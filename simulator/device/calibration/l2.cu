@@ -1,0 +1,68 @@
+// Loads and stores that hit the L2 cache. A request is for up to four sectors of one line.
+#include "chase.cuh"
+#include "traffic.cuh"
+
+namespace {
+
+// A power of two that the cache holds with room to spare, up to 8 MB.
+unsigned set_bytes() {
+  unsigned bytes = 8 * kMB;
+  while (bytes > attribute(cudaDevAttrL2CacheSize) / 2u) bytes /= 2;
+  return bytes;
+}
+
+// Every SM walks the whole trail first: where the cache has two halves, each then holds a copy.
+void latency() {
+  const Trail trail = lay_trail(set_bytes() / 2, true);
+  record("l2_latency", chase_cycles(trail, sm_count(), 1, trail.lines, 4096), "cycles");
+}
+
+void one_sm() {
+  constexpr unsigned kAccesses = 1 << 22;
+  const InOrder coalesced{set_bytes(), sizeof(uint4)}, lines{set_bytes(), kLine};
+  record("sm_load_bytes_per_cycle", sizeof(uint4) * sm_per_cycle<Read<uint4>>(coalesced, kAccesses),
+         "bytes/cycle");
+  record("sm_load_requests_per_cycle", sm_per_cycle<Read<unsigned>>(lines, kAccesses),
+         "requests/cycle");
+  record("sm_store_bytes_per_cycle",
+         sizeof(uint4) * sm_per_cycle<Write<uint4>>(coalesced, kAccesses), "bytes/cycle");
+  record("sm_store_requests_per_cycle", sm_per_cycle<Write<unsigned>>(lines, kAccesses),
+         "requests/cycle");
+}
+
+template <typename Access, typename Pattern>
+double per_cycle(Pattern pattern) {
+  return gpu_per_ns<Access>(pattern, 1 << 28) / clock_ghz();
+}
+
+void all_sms() {
+  const InOrder coalesced{set_bytes(), sizeof(uint4)};
+  const AtRandom<1, 4> words{set_bytes()};
+  const AtRandom<2, 16> sectors{set_bytes()};
+  record("l2_load_bytes_per_cycle", sizeof(uint4) * per_cycle<Read<uint4>>(coalesced),
+         "bytes/cycle");
+  record("l2_load_requests_per_cycle", per_cycle<Read<unsigned>>(words), "requests/cycle");
+  record("l2_store_bytes_per_cycle", sizeof(uint4) * per_cycle<Write<uint4>>(coalesced),
+         "bytes/cycle");
+  record("l2_store_requests_per_cycle", per_cycle<Write<uint4>>(sectors) / 2, "requests/cycle");
+  record("l2_partial_store_requests_per_cycle", per_cycle<Write<unsigned>>(words),
+         "requests/cycle");
+}
+
+// The largest set in which a load by any SM still takes about as long as a hit.
+void capacity() {
+  const unsigned nominal = attribute(cudaDevAttrL2CacheSize), step = nominal / 32 / kLine * kLine;
+  const auto reread_latency = [](unsigned bytes) {
+    const Trail trail = lay_trail(bytes, false);
+    flush_l2();
+    return chase_cycles(trail, sm_count(), 1, trail.lines / sm_count() * 8, 2048);
+  };
+  const double hit = reread_latency(nominal / 4);
+  unsigned bytes = nominal / 4;
+  while (bytes < nominal && reread_latency(bytes + step) < 1.15 * hit) bytes += step;
+  record("l2_bytes", bytes, "bytes");
+}
+
+const Family family("l2", {latency, one_sm, all_sms, capacity});
+
+}  // namespace
