@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from tools.base import records
 from tools.base.console import note, out, warn
 from tools.base.errors import CourseError
-from tools.base.files import write_json
 from tools.base.paths import COMMAND
 from tools.learn import grading, progress
 from tools.setup import build, originals
@@ -106,13 +106,13 @@ def check(
         raise CourseError("--file stands in for one step. Name that step.")
     verdicts = grading.check(steps, answer_from(solutions, file, sim))
     if json_out:
-        write_json(json_out, {"version": 1, "steps": verdicts})
+        records.write(json_out, {"version": 1, "steps": verdicts})
     warn(originals.of_edited(steps))
     done = grading.all_done(verdicts)
     if done and not solutions and not file:
         out.print()
         progress.show_next(course, after=steps[-1])
-    elif len(steps) == 1 and verdicts[0]["status"] == "failed" and not solutions and not file:
+    elif len(steps) == 1 and verdicts[0].status == "failed" and not solutions and not file:
         note(f"\nStuck? ./course hint {steps[0].id}")
     finish(done)
 
@@ -220,7 +220,7 @@ def run(
     given = {key: str(value) for key, value in settings.items() if value is not None}
     status, findings = command.run(command.program_named(file, context.obj, arguments), given, sim)
     if json_out:
-        write_json(json_out, findings)
+        records.write(json_out, findings)
     raise typer.Exit(status)
 
 
@@ -256,8 +256,8 @@ def bench(names: TopicNames = None, solutions: Solutions = False, json_out: Json
 
     timings = command.benchmark(build.course().select_topics(names or []), solutions)
     if json_out:
-        write_json(json_out, timings)
-    finish(bool(timings["results"]) and not timings["failures"])
+        records.write(json_out, timings)
+    finish(bool(timings.results) and not timings.failures)
 
 
 @app.command()

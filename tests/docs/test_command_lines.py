@@ -6,8 +6,9 @@ import pytest
 
 from tests.docs import pages
 from tests.docs.command_lines import COURSE, WARPWISE, lines_of, mistakes
-from tools.base.catalog import from_manifest
+from tools.base.manifest import Manifest
 from tools.base.paths import ROOT
+from tools.base.records import from_json
 
 COMMANDS = ROOT / "docs/commands.md"
 # They compile nothing, and change no file of the student's.
@@ -33,7 +34,7 @@ def undocumented(page):
 
 @pytest.mark.parametrize("path", pages.paths(), ids=pages.name)
 def test_commands_parse_and_name_what_exists(path, manifest):
-    assert mistakes(pages.read(path), from_manifest(manifest)) == []
+    assert mistakes(pages.read(path), from_json(Manifest, manifest, "").course()) == []
 
 
 def test_the_cheap_commands_run(course):
@@ -97,11 +98,11 @@ def test_what_is_cut_from_the_page_is_missed(cut, missed):
 def test_a_wrong_command_is_told_from_a_right_one(text, count, manifest):
     page = pages.parse(f"```sh\n{text}\n```")
     assert lines_of(page)
-    assert len(mistakes(page, from_manifest(manifest))) == count
+    assert len(mistakes(page, from_json(Manifest, manifest, "").course())) == count
 
 
 def test_commands_are_found_in_prose_and_after_a_prompt(manifest):
     page = pages.parse(
         "`./course profile` or `./course hint\nhello/9`\n\n```\n$ ./course chek\n```"
     )
-    assert len(mistakes(page, from_manifest(manifest))) == 2
+    assert len(mistakes(page, from_json(Manifest, manifest, "").course())) == 2

@@ -8,19 +8,15 @@ import shutil
 import signal
 import subprocess
 import sys
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from io import BytesIO
 
 import pytest
 
 from tests.package.releases import FIRST, OTHER_STEP, SECOND, STEP, files_in, release, write
 from tools.base.errors import CourseError
-from tools.base.paths import ROOT
-from tools.package import folders, record
+from tools.package import folders
 from tools.package.cli import cached_course
-from tools.package.contents import fingerprint
 from tools.package.record import RECORD
 from tools.package.sync import OURS, STAND_IN, Changes, sync
 
@@ -190,23 +186,7 @@ def test_with_no_record_an_unknown_file_is_the_students(folder, second):
     assert files_in(folder).items() >= FIRST.items()
 
 
-def test_a_clone_of_the_first_release_is_known_without_a_record(tmp_path):
-    archive = subprocess.run(["git", "-C", ROOT, "archive", "2e37547"], capture_output=True)
-    if archive.returncode != 0:
-        pytest.skip("needs the repository's history")
-    with tarfile.open(fileobj=BytesIO(archive.stdout)) as tar:
-        old = {each.name: tar.extractfile(each).read() for each in tar if each.isfile()}
-    clone = tmp_path / "clone"
-    solved, unsolved = sorted(path for path in old if path.startswith("stage1_basics/hello/"))[:2]
-    names = ["course", "cmake/skeleton.cmake", "tools/bootstrap.py", solved, unsolved]
-    write(clone, {path: old[path] for path in names} | {solved: b"solved", ".git/HEAD": b""})
-    assert record.read(clone).files == {path: fingerprint(data) for path, data in old.items()}
-    new = dict.fromkeys(names, b"new")
-    folders.update(release(tmp_path / "new", "1.0.0", new), clone, allow_older=False)
-    assert files_in(clone) == new | {solved: b"solved"}
-
-
-def test_a_later_clone_is_sent_to_git(tmp_path, second):
+def test_a_clone_is_sent_to_git(tmp_path, second):
     names = [".git/HEAD", "cmake/skeleton.cmake", "tools/bootstrap.py", "tools/package/cli.py"]
     write(tmp_path / "clone", dict.fromkeys(names, b""))
     with pytest.raises(CourseError, match="git pull"):

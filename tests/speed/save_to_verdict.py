@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--clock", action="store_true", help="elapsed time, in place of CPU time")
     arguments = parser.parse_args()
     steps = build.course().select_steps(arguments.names)
-    build.first_checks([step.id for step in steps])
+    build.first_checks(steps)
 
     print(f"{'step':52}{'nvcc, s':>8}", *(f"{way:>15}" for way in WAYS))
     ratios = []

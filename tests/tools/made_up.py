@@ -4,7 +4,8 @@ import re
 
 from tools.base.files import write_json
 from tools.measure.data.description import TopicDescription, describe
-from tools.measure.data.store import data_file, read_record, stage_file
+from tools.measure.data.formats import StageListing
+from tools.measure.data.store import data_file, read_stored, stage_file
 
 MATMUL, REDUCTION = "stage2_memory/matmul", "stage3_optimization/reduction"
 DEVICE = {
@@ -33,7 +34,7 @@ def kernel(**figures):
         "occupancy_percent": 90,
         "bank_conflicts": 30,
         "shared_wavefronts": 120,
-        "dram_bytes": None,
+        **dict.fromkeys(("dram_bytes", "active_lanes", "registers")),
         "stalls": {"selected": 9, "barrier": 3, "wait": 1},
         **figures,
     }
@@ -55,7 +56,8 @@ def write_check(root, topic_id, statuses, solutions=False, source="same"):
     check = {"version": 1, "topic": topic_id, "title": title, "solutions": solutions}
     write_json(data_file(root, topic_id, "check"), {**check, "steps": steps})
     listing = stage_file(root, topic_id.split("/")[0])
-    topics = list(dict.fromkeys([*read_record(listing).get("topics", []), topic_id]))
+    before = read_stored(StageListing, listing) or StageListing("", [])
+    topics = list(dict.fromkeys([*before.topics, topic_id]))
     write_json(listing, {"version": 1, "title": "A stage", "topics": topics})
 
 
@@ -64,6 +66,7 @@ def write_measured(root, topic_id, cases, gpu="Test GPU"):
     results = [
         {
             "id": f"{topic_id}/{name}",
+            "name": name,
             "case": case,
             "bytes": moved,
             "flops": flops,
@@ -75,6 +78,8 @@ def write_measured(root, topic_id, cases, gpu="Test GPU"):
     ]
     heading = {
         "version": 1,
+        "topic": topic_id,
+        "solutions": False,
         "date": "2000-01-01T00:00:00Z",
         "device": {"name": gpu, **DEVICE},
         "sources": {result["id"]: "same" for result in results},

@@ -1,9 +1,11 @@
 """Which edits of a step outdate its measurement."""
 
 import hashlib
+from dataclasses import replace
 
 import pytest
 
+from tools.measure.data.formats import NO_TIMINGS, CheckedStep
 from tools.measure.data.store import was_measured
 from tools.measure.timing.bench import code_fingerprint, fingerprint
 
@@ -14,9 +16,9 @@ CODE = b'// Adds.\nint f(int a) {\n  puts("http://a");\n  return a + 1;  // one 
 def counts_after(tmp_path, edited, measured_as=code_fingerprint):
     file = tmp_path / "1_a.cu"
     file.write_bytes(CODE)
-    record = {"sources": {ID: measured_as(file)}}
+    record = replace(NO_TIMINGS, sources={ID: measured_as(file)})
     file.write_bytes(edited)
-    checked = {"id": ID, "source": fingerprint(file), "code": code_fingerprint(file)}
+    checked = CheckedStep(ID, "", "passed", fingerprint(file), None, code_fingerprint(file))
     return was_measured(checked, record)
 
 

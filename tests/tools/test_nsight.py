@@ -1,11 +1,13 @@
 """Nsight Compute's side, with a stand-in for ncu. The log is a part of one that an H100 gave."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tools.base.catalog import Benchmark, Step, Topic
-from tools.measure.data.store import data_file, read_record
+from tools.measure.data.formats import NO_TIMINGS, Evidence, Result
+from tools.measure.data.store import data_file, read_stored
 from tools.measure.tables.counter_tables import evidence_cells
 from tools.measure.timing import bench, measure, nsight
 
@@ -16,11 +18,8 @@ STEPS = tuple(
     for name in ("1_interleaved", "8_one_pass")
 )
 TOPIC = Topic(TOPIC_ID, "", Path(), Benchmark("", "bench"), STEPS)
-TIMINGS = {
-    **dict.fromkeys(("topic", "solutions", "date", "device", "sources")),
-    "version": 1,
-    "results": [{"id": step.id, "case": "2^28"} for step in STEPS],
-}
+RESULT = Result(id="", name="", case="2^28", ms=1, bytes=1, flops=1, peers=[])
+TIMINGS = replace(NO_TIMINGS, results=[replace(RESULT, id=step.id) for step in STEPS])
 
 
 @pytest.fixture
@@ -44,12 +43,12 @@ def ncu(tmp_path, monkeypatch):
 def test_each_kernel_goes_to_the_step_whose_range_holds_it(ncu, tmp_path):
     ncu(LOG.read_text())
     measure.profile_topics(tmp_path, {TOPIC: TIMINGS})
-    first, last = read_record(data_file(tmp_path, TOPIC_ID, "nsight"))["results"]
-    assert [(each["id"], len(each["kernels"])) for each in (first, last)] == [
+    first, last = read_stored(Evidence, data_file(tmp_path, TOPIC_ID, "nsight")).results
+    assert [(each.id, len(each.kernels)) for each in (first, last)] == [
         (STEPS[0].id, 2),
         (STEPS[1].id, 1),
     ]
-    cells = evidence_cells(first["kernels"][0])
+    cells = evidence_cells(first.kernels[0])
     assert [cells[key] for key in ("ms", "DRAM", "Compute")] == ["2.53", "13%", "79%"]
     assert cells["Main stall"].startswith("wait (22%)")
 

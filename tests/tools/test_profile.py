@@ -5,7 +5,18 @@ import pytest
 from tools.measure.profile import schedule, terminal
 from tools.measure.profile.annotate import annotated, remarks
 from tools.measure.profile.pictures import access_plot, timeline_plot
-from tools.measure.profile.recording import Access, lines_of
+from tools.measure.profile.recording import (
+    Access,
+    Operation,
+    RecordedLaunch,
+    RecordedLine,
+    Recording,
+    lines_of,
+)
+
+
+def launch(*lines):
+    return RecordedLaunch("scale", [1, 1, 1], [32, 1, 1], 8, 0, 0, list(lines))
 
 
 def warp(space, stride, width=4, start=0):
@@ -51,9 +62,10 @@ def test_a_line_sums_all_launches(tmp_path):
     file = tmp_path / "a.cu"
     file.write_bytes(b"// first\r\nx[i] = 1;\r\n")
     counters = {"warp_instructions": 600, "active_lanes": 4800}
-    kernel = {"lines": [{"file": str(file), "line": 2, "counters": counters, "samples": []}]}
+    kernel = launch(RecordedLine(file, 2, counters, []))
     shown = [
-        line.plain.split() for line in annotated(file, lines_of({"kernels": [kernel] * 2})[file])
+        line.plain.split()
+        for line in annotated(file, lines_of(Recording([kernel] * 2, [], []))[file])
     ]
     assert ["1,200", "8", "2", "│", "x[i]", "=", "1;"] in shown
 
@@ -66,8 +78,8 @@ def pipeline(streams):
             kind = "kernel" if direction == "none" else "copy"
             place = {"device": 0, "stream": stream, "launch": 0, "after": last.get(stream, [])}
             last[stream] = [len(operations)]
-            operations.append({"kind": kind, "direction": direction, **place})
-    return schedule.schedule({"operations": operations, "kernels": [{"name": "scale"}]})
+            operations.append(Operation(kind, "", direction, **place))
+    return schedule.schedule(Recording([launch()], operations, []))
 
 
 def test_one_stream_overlaps_nothing_and_two_share_each_direction_of_the_bus():

@@ -1,11 +1,12 @@
 """A stage that is complete with its core and one topic of each choice."""
 
-import json
 from pathlib import Path
 
 import pytest
 
-from tools.base.catalog import Course, Stage, Step, Topic, from_manifest
+from tools.base import records
+from tools.base.catalog import Course, Stage, Step, Topic
+from tools.base.manifest import Manifest
 from tools.learn import progress
 
 CHOICES = {
@@ -83,7 +84,7 @@ def test_the_end_of_a_stage_or_the_course_names_the_report(monkeypatch, passed, 
 
 
 def test_the_build_declares_stage_4s_choices(build_folder):
-    course = from_manifest(json.loads((build_folder / "steps.json").read_text()))
+    course = records.read(Manifest, build_folder / "steps.json").course()
     choices = {topic.name: topic.steps[0].choice for topic in course.topics}
     assert (choices["libraries"], choices["multi_gpu"]) == ("", "advanced topic")
     assert {step.stage for step in course.steps if step.choice} == {"stage4_projects"}

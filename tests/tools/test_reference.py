@@ -3,9 +3,10 @@
 import pytest
 
 from tools.base.errors import CourseError
+from tools.base.files import read_json
 from tools.base.paths import REFERENCE, ROOT
-from tools.measure.data.description import TopicDescription, describe
-from tools.measure.data.store import data_file, load_stage, load_topic, read_record, recorded_stages
+from tools.measure.data.description import SummaryRow, TopicDescription, describe
+from tools.measure.data.store import data_file, load_stage, load_topic, recorded_stages
 from tools.measure.report import lessons
 from tools.measure.report.render import pages, spreadsheets
 from tools.measure.tables.summary import summit_of, summits
@@ -28,7 +29,7 @@ def test_a_topics_description_is_valid(path):
 
 
 def test_the_summary_divides_the_peers_time_by_the_last_steps():
-    recorded = read_record(data_file(REFERENCE, "stage3_optimization/reduction", "bench"))
+    recorded = read_json(data_file(REFERENCE, "stage3_optimization/reduction", "bench"))
     [last] = [r for r in recorded["results"] if (r["name"], r["case"]) == ("8_one_pass", "2^28")]
     [cub] = [peer["ms"] for peer in last["peers"] if peer["name"] == "CUB"]
     [row] = [row for row in summits(REFERENCE) if row.caption == "2²⁸ floats"]
@@ -41,4 +42,4 @@ def test_the_summary_divides_the_peers_time_by_the_last_steps():
 def test_a_summary_row_with_an_unrecorded_peer_is_refused():
     topic = load_topic(REFERENCE, "stage3_optimization/reduction")
     with pytest.raises(CourseError, match="nothing recorded"):
-        summit_of(topic, {"case": "2^28", "peer": "cuBLAS"})
+        summit_of(topic, SummaryRow("2^28", peer="cuBLAS"))

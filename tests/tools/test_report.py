@@ -10,6 +10,7 @@ from made_up import MATMUL, REDUCTION, write_check, write_measured
 
 from tools.base.errors import CourseError
 from tools.base.paths import ROOT
+from tools.learn.verdicts import Outcome, Verdict
 from tools.measure.data import store
 from tools.measure.plots import bars, roofline
 from tools.measure.report import lessons, notes
@@ -84,8 +85,8 @@ def test_on_a_gpu_an_unsolved_step_has_no_time_and_gives_no_speedup(yours):
 
 
 def test_a_step_that_the_gpu_is_too_old_for_is_not_timed():
-    assert is_worth_timing({"status": "passed", "gpu": {"status": "passed", "device": "T4"}})
-    assert not is_worth_timing({"status": "passed", "gpu": {"status": "skipped", "device": "T4"}})
+    assert is_worth_timing(Verdict("", "passed", None, Outcome("passed")))
+    assert not is_worth_timing(Verdict("", "passed", None, Outcome("skipped")))
 
 
 def test_a_timing_is_not_shown_for_code_that_has_changed_since(yours):
@@ -150,7 +151,8 @@ def test_the_plot_has_its_gpu_units_peer_and_limit(ours):
 
 def test_the_roofline_prefers_the_traffic_that_was_counted(ours):
     topic = store.load_topic(ours, REDUCTION)
-    topic.nsight["results"][0]["kernels"][0]["dram_bytes"] = 2e9
+    kernels = topic.nsight.results[0].kernels
+    kernels[0] = replace(kernels[0], dram_bytes=2e9)
     points = [(each.intensity, each.gflops) for each in roofline.kernels_of(topic)]
     assert points == [(0.125, 31.25), (0.25, 125), (0.25, 250)]
 

@@ -6,6 +6,7 @@ import pytest
 
 from tools.base.errors import CourseError
 from tools.run import command, compiler
+from tools.run.findings import Fault, Findings
 
 PROGRAM = r"""
 #include <cstdio>
@@ -126,5 +127,5 @@ def test_a_file_that_nvcc_would_misread_is_refused(tmp_path, name, content, word
     [("hang", True), ("divergent-barrier", True), ("limit", True), ("race", False)],
 )
 def test_what_can_deadlock_stays_off_the_gpu(kind, spared):
-    findings = {"ended": "exit", "faults": [{"kind": kind}]}
+    findings = Findings("exit", [Fault(kind)])
     assert bool(command.reason_to_spare_gpu(0, findings)) == spared

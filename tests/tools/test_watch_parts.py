@@ -59,18 +59,21 @@ def test_a_file_that_stays_away_is_noticed(steps, monkeypatch):
 OLD, NEW = (hashlib.sha256(content).hexdigest() for content in (b"old", b"new"))
 
 
+def stored(digest):
+    verdict = {"id": "0", "status": "passed", "simulator": None, "gpu": None}
+    return json.dumps({**verdict, "source_sha256": digest})
+
+
 @pytest.mark.parametrize(
     ("text", "seconds_later", "holds"),
     [
-        (json.dumps({"source_sha256": OLD}), -3600, True),
-        (json.dumps({"source_sha256": NEW}), 3600, False),
-        (json.dumps({"source_sha256": ""}), 3600, False),
-        (json.dumps({"status": "passed"}), 3600, True),
-        (json.dumps({"status": "passed"}), -3600, False),
+        (stored(OLD), -3600, True),
+        (stored(NEW), 3600, False),
+        (stored(""), 3600, False),
         ('{"status": "pas', 3600, False),
     ],
 )
-def test_a_verdict_holds_by_its_digest_or_else_by_its_time(steps, text, seconds_later, holds):
+def test_a_verdict_holds_by_its_digest_and_not_by_its_time(steps, text, seconds_later, holds):
     file = verdicts.verdict_file(steps[0])
     file.parent.mkdir()
     file.write_text(text)

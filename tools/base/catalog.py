@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import Any
 
 from tools.base.errors import CourseError
 from tools.base.paths import COMMAND, ROOT
@@ -28,6 +27,8 @@ class Step:
     libraries: tuple[str, ...] = ()
     choice: str = ""  # "project", if its stage asks for one project and that needs this step.
     app: bool = False  # It completes its topic's program for users' files.
+    check_target: str = ""
+    check: Path = Path()  # Its topic's check, once that is built.
 
     @property
     def name(self) -> str:
@@ -185,37 +186,3 @@ def listed(ids: Sequence[str]) -> str:
     if len(ids) > MOST_SUGGESTIONS:
         lines.append(f"and {len(ids) - MOST_SUGGESTIONS} more")
     return "".join(f"\n  {line}" for line in lines)
-
-
-def from_manifest(manifest: dict[str, Any]) -> Course:
-    def step(entry: dict[str, Any]) -> Step:
-        return Step(
-            id=entry["id"],
-            title=entry["title"],
-            core=entry["core"],
-            file=ROOT / entry["file"],
-            solution=ROOT / entry["solution"],
-            target=entry["target"],
-            solution_target=entry["solution_target"],
-            architecture=entry["architecture"],
-            flags=tuple(entry["flags"]),
-            libraries=tuple(entry["libraries"]),
-            choice=entry["choice"],
-            app=entry.get("app", False),
-        )
-
-    def topic(entry: dict[str, Any]) -> Topic:
-        benchmark = entry["benchmark"]
-        return Topic(
-            id=entry["id"],
-            title=entry["title"],
-            lesson=ROOT / entry["lesson"],
-            benchmark=Benchmark(benchmark["target"], benchmark["program"]) if benchmark else None,
-            steps=tuple(step(each) for each in manifest["steps"] if each["topic"] == entry["id"]),
-        )
-
-    def stage(entry: dict[str, Any]) -> Stage:
-        topics = (topic(each) for each in manifest["topics"] if each["stage"] == entry["id"])
-        return Stage(entry["id"], entry["title"], tuple(topics))
-
-    return Course(tuple(each for each in map(stage, manifest["stages"]) if each.topics))

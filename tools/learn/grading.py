@@ -8,18 +8,20 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from rich.text import Text
 
-from tools.base import machine
+from tools.base import machine, records
 from tools.base.catalog import Step
 from tools.base.console import err, out
 from tools.base.errors import CourseError, FailedError
-from tools.base.files import read_json, write_json
 from tools.base.paths import BUILD
 from tools.learn import skeleton
 from tools.learn.verdicts import LOOKS, Verdict, is_done, verdict_file
 from tools.setup import build
+
+T = TypeVar("T")
 
 GRADER = BUILD / "grade"
 NO_DRIVER = "no usable GPU"  # Not worth saying after every pass.
@@ -48,14 +50,13 @@ class Answer:
         ]
 
 
-def read_result(step: Step, status: int, result: Path, printed: str) -> Verdict:
+def read_result(kind: type[T], step: Step, status: int, result: Path, printed: str) -> T:
     if status not in EXITS_WITH_A_VERDICT or not result.exists():
         raise (FailedError if status == 1 else CourseError)(f"{step.id}:\n{printed.strip()}")
-    verdict: Verdict = read_json(result)
-    return verdict
+    return records.read(kind, result)
 
 
-def call_grader(step: Step, answer: Answer, option: str) -> tuple[Verdict, str]:
+def call_grader(step: Step, answer: Answer, option: str, kind: type[T]) -> tuple[T, str]:
     """What the grader writes to the file named after the option, and what it prints."""
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder) / "result.json"
@@ -65,19 +66,19 @@ def call_grader(step: Step, answer: Answer, option: str) -> tuple[Verdict, str]:
             capture_output=True,
             errors="replace",
         )
-        return read_result(step, ran.returncode, result, ran.stdout + ran.stderr), ran.stdout
+        return read_result(kind, step, ran.returncode, result, ran.stdout + ran.stderr), ran.stdout
 
 
 def grade(step: Step, answer: Answer) -> Verdict:
-    verdict, _ = call_grader(step, answer, "--json")
+    verdict, _ = call_grader(step, answer, "--json", Verdict)
     if not answer.file and not answer.solution:
-        write_json(verdict_file(step), verdict)
+        records.write(verdict_file(step), verdict)
     return verdict
 
 
 def grade_all(steps: Sequence[Step], answer: Answer) -> Iterator[Verdict]:
     """The verdicts in the steps' order, each as soon as it is known."""
-    build.first_checks([step.id for step in steps if answer.is_started(step)])
+    build.first_checks([step for step in steps if answer.is_started(step)])
     pool = ThreadPoolExecutor(machine.cores())
     try:
         pending = [pool.submit(grade, step, answer) for step in steps]
@@ -90,19 +91,19 @@ def grade_all(steps: Sequence[Step], answer: Answer) -> Iterator[Verdict]:
 
 
 def headline(verdict: Verdict) -> str:
-    gpu = verdict["gpu"]
-    if verdict["status"] != "passed":
-        return f"{'skipped: ' if verdict['status'] == 'skipped' else ''}{verdict['summary']}"
-    if not gpu or gpu["summary"] == NO_DRIVER:
+    gpu = verdict.gpu
+    if verdict.status != "passed":
+        return f"{'skipped: ' if verdict.status == 'skipped' else ''}{verdict.summary}"
+    if not gpu or gpu.summary == NO_DRIVER:
         return "passed on the simulator"
-    if gpu["status"] == "passed":
-        return f"passed on the simulator and on {gpu['device']}"
-    return f"passed on the simulator (GPU skipped: {gpu['summary']})"
+    if gpu.status == "passed":
+        return f"passed on the simulator and on {gpu.device}"
+    return f"passed on the simulator (GPU skipped: {gpu.summary})"
 
 
 def verdict_line(verdict: Verdict) -> Text:
-    look = LOOKS[verdict["status"]]
-    return Text(f"{look.mark} {verdict['id']}: {headline(verdict)}", look.style)
+    look = LOOKS[verdict.status]
+    return Text(f"{look.mark} {verdict.id}: {headline(verdict)}", look.style)
 
 
 def show_line(verdict: Verdict) -> None:
@@ -111,27 +112,27 @@ def show_line(verdict: Verdict) -> None:
 
 def show(verdict: Verdict) -> None:
     show_line(verdict)
-    warnings = "" if verdict["status"] == "compile-error" else verdict["compiler_output"]
-    for text, style in ((verdict["message"], ""), (warnings, "yellow")):
+    warnings = "" if verdict.status == "compile-error" else verdict.compiler_output
+    for text, style in ((verdict.message, ""), (warnings, "yellow")):
         if text.strip():
             out.print(f"\n{textwrap.indent(text.rstrip(), '  ')}", style=style)
 
 
 def tally(verdicts: Sequence[Verdict]) -> str:
-    counts = Counter(verdict["status"] for verdict in verdicts)
+    counts = Counter(verdict.status for verdict in verdicts)
     return ", ".join(f"{counts[key]} {look.words}" for key, look in LOOKS.items() if counts[key])
 
 
 def all_done(verdicts: Sequence[Verdict]) -> bool:
-    return all(is_done(verdict["status"]) for verdict in verdicts)
+    return all(is_done(verdict.status) for verdict in verdicts)
 
 
 def check(steps: Sequence[Step], answer: Answer) -> list[Verdict]:
     verdicts = []
     for verdict in grade_all(steps, answer):
-        brief = len(steps) > 1 and verdict["status"] == "not-started"
+        brief = len(steps) > 1 and verdict.status == "not-started"
         (show_line if brief else show)(verdict)
-        if len(steps) > 1 and not brief and verdict["message"]:
+        if len(steps) > 1 and not brief and verdict.message:
             out.print()
         verdicts.append(verdict)
     if len(steps) > 1:

@@ -1,16 +1,53 @@
 """The grader's verdicts: how each status is shown, and what was last said of a step."""
 
 import hashlib
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tools.base import records
 from tools.base.catalog import Step
 from tools.base.errors import CourseError
-from tools.base.files import read_json
 from tools.base.paths import BUILD
+from tools.base.records import Record
 from tools.learn import skeleton
 
-Verdict = dict[str, Any]
+
+@dataclass(frozen=True)
+class Outcome(Record):
+    """How the check ended, on the simulator or on a GPU."""
+
+    status: str
+    summary: str = ""
+    device: str = ""
+
+
+@dataclass(frozen=True)
+class Kernel(Record):
+    registers: int
+
+
+@dataclass(frozen=True)
+class Run(Record):
+    """One by which the technique was judged."""
+
+    label: str
+    counters: dict[str, int]
+    kernels: list[Kernel]
+
+
+@dataclass(frozen=True)
+class Verdict(Record):
+    id: str
+    status: str
+    simulator: Outcome | None
+    gpu: Outcome | None
+    summary: str = ""
+    message: str = ""
+    advice: str = ""
+    compiler_output: str = ""
+    source_sha256: str = ""
+    runs: list[Run] = field(default_factory=list)
 
 
 class Look(NamedTuple):
@@ -41,11 +78,8 @@ def verdict_file(step: Step) -> Path:
 def known_verdict(step: Step) -> Verdict | None:
     """The last verdict, if it was given on what the step's file holds now."""
     try:
-        verdict: Verdict = read_json(verdict_file(step))
-        if "source_sha256" in verdict:
-            holds = verdict["source_sha256"] == hashlib.sha256(step.file.read_bytes()).hexdigest()
-        else:  # Version 0.1 wrote no digest.
-            holds = verdict_file(step).stat().st_mtime > step.file.stat().st_ctime
+        verdict = records.read(Verdict, verdict_file(step))
+        holds = verdict.source_sha256 == hashlib.sha256(step.file.read_bytes()).hexdigest()
     except (OSError, CourseError):  # Grading again mends a verdict that is cut short.
         return None
     return verdict if holds else None
@@ -56,4 +90,4 @@ def known_status(step: Step) -> str:
     if not skeleton.is_started(step):
         return "not-started"
     verdict = known_verdict(step)
-    return str(verdict["status"]) if verdict else "unchecked"
+    return verdict.status if verdict else "unchecked"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from tools.base.files import read_json
+from tools.base import records
 
 LISTING = "contents.json"
 
@@ -38,6 +38,12 @@ class Release:
 
 
 @dataclass(frozen=True)
+class Listing:
+    release: Release
+    files: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Contents:
     root: Path
     release: Release
@@ -45,5 +51,5 @@ class Contents:
 
     @classmethod
     def read(cls, root: Path) -> "Contents":
-        listing = read_json(root / LISTING)
-        return cls(root, Release(**listing["release"]), listing["files"])
+        listing = records.read(Listing, root / LISTING)
+        return cls(root, listing.release, listing.files)

@@ -81,8 +81,7 @@ def update(contents: Contents, given: Path, allow_older: bool) -> None:
             f"{given.resolve()} is not a course folder. Name yours, as in `warpwise update DIR`, "
             "or make one with `warpwise init DIR`."
         )
-    is_clone = (folder / ".git").exists() and not (folder / STATE).exists()
-    if is_clone and (folder / "tools" / "package").exists():  # Any commit since 0.1.0
+    if (folder / ".git").exists() and not (folder / STATE).exists():
         raise CourseError(
             f"{folder} is a git clone, and git knows best which changes in it are yours. "
             "Nothing was changed. To update it:\n"

@@ -5,12 +5,11 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
-from tools.base.files import read_json, write_json
+from tools.base import records
 from tools.package import record
-from tools.package.contents import LISTING, Release, fingerprint
+from tools.package.contents import LISTING, Contents, Listing, Release, fingerprint
 
 FOLDERS = (
     *(".ci", ".devcontainer", ".github", "cmake", "common", "docs", "results/reference"),
@@ -32,8 +31,8 @@ def git(root: Path, *arguments: str) -> str:
 def origin(root: Path) -> tuple[set[str] | None, int]:
     """Which files came with the course, where that is known, and the time of their commit."""
     if (root / LISTING).exists():  # An sdist
-        listing = read_json(root / LISTING)
-        return set(listing["files"]), listing["release"]["committed"]
+        listing = Contents.read(root)
+        return set(listing.files), listing.release.committed
     if (root / record.RECORD).exists():
         installed = record.read(root)
         return set(installed.files), installed.release.committed
@@ -69,4 +68,4 @@ def gather(root: Path, target: Path, number: str) -> None:
             ["cmake", "-P", script, root / "solutions" / step, target / step], check=True
         )
     files = {path: fingerprint((target / path).read_bytes()) for path in sorted([*paths, *steps])}
-    write_json(target / LISTING, {"release": asdict(Release(number, committed)), "files": files})
+    records.write(target / LISTING, Listing(Release(number, committed), files))

@@ -1,24 +1,29 @@
 """What was put into a course folder, which is how an update tells our files from the student's."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
+from tools.base import records
 from tools.base.errors import CourseError
-from tools.base.files import read_json, write_json
 from tools.package.contents import Contents, Release
 
 STATE = Path(".warpwise")
 RECORD = STATE / "installed.json"
 FORMAT = 1
-FIRST_RELEASE = Path(__file__).with_name("release-0.1.0.json")  # It kept no record of its own.
 
 
 @dataclass(frozen=True)
-class Record:
+class Format:
+    version: int
+
+
+@dataclass(frozen=True)
+class Record(records.Record):
     release: Release
     finished: bool
     files: dict[str, str]  # As of the last update that finished.
     others: dict[str, list[str]]  # Every other version of ours that may be in the folder.
+    version: int = FORMAT
 
     def versions(self, path: str) -> set[str]:
         return {*self.others.get(path, []), *([self.files[path]] if path in self.files else [])}
@@ -35,10 +40,12 @@ class Record:
             shipped = {contents.files[path]} if path in contents.files else set()
             if versions := (self.versions(path) | shipped) - {files.get(path)}:
                 others[path] = sorted(versions)
-        return Record(contents.release, finished, files, others)
+        return replace(
+            self, release=contents.release, finished=finished, files=files, others=others
+        )
 
     def write(self, folder: Path) -> None:
-        write_json(folder / RECORD, {"version": FORMAT, **asdict(self)})
+        records.write(folder / RECORD, self)
 
 
 def is_inside(path: str) -> bool:
@@ -48,21 +55,16 @@ def is_inside(path: str) -> bool:
 def read(folder: Path) -> Record:
     file = folder / RECORD
     if not file.exists():
-        files = read_json(FIRST_RELEASE) if (folder / "tools").exists() else {}
-        return Record(Release("0.1.0", 0), False, files, {})
+        return Record(Release("0", 0), False, {}, {})
     try:
-        stored = read_json(file)
-        if stored["version"] <= FORMAT:
-            release = Release(str(stored["release"]["number"]), int(stored["release"]["committed"]))
-            files = {path: str(each) for path, each in stored["files"].items()}
-            others = {path: list(map(str, each)) for path, each in stored["others"].items()}
-            record = Record(release, bool(stored["finished"]), files, others)
+        if records.read(Format, file).version <= FORMAT:
+            record = records.read(Record, file)
             if not all(map(is_inside, record.paths)):
-                raise ValueError(file)
+                raise CourseError(f"{file} names a path outside its folder.")
             return record
-    except (CourseError, KeyError, TypeError, ValueError, AttributeError):
+    except CourseError as error:
         raise CourseError(
-            f"{file} is damaged. Delete it and run `warpwise update`, which then keeps every "
+            f"{error} It is damaged. Delete it and run `warpwise update`, which then keeps every "
             "file that it does not know for ours."
         ) from None
     raise CourseError(f"A newer warpwise wrote {file}. Install that one, and try again.")

@@ -18,7 +18,7 @@ def passes(step: Step) -> bool:
     status = known_status(step)
     if status == "unchecked":
         [verdict] = grading.grade_all([step], grading.Answer())
-        status = verdict["status"]
+        status = verdict.status
     return is_done(status)
 
 

@@ -6,21 +6,19 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
 from tools.base.catalog import listed
 from tools.base.console import err, note, plural, warn
 from tools.base.errors import CourseError
 from tools.base.paths import COMMAND
 from tools.run import compiler
+from tools.run.findings import Findings, GpuRun
 from tools.run.process import RecordedInput, ending, exit_status
 from tools.run.simulate import simulate, toolkit_environment
 from tools.setup import build, gpu
-
-Findings = dict[str, Any]
 
 # After `limit` nobody knows whether the kernel ever ends.
 MAY_DEADLOCK = {"hang", "divergent-barrier", "bad-mask", "limit"}
@@ -53,11 +51,11 @@ def program_named(name: str, flags: Sequence[str], arguments: Sequence[str]) -> 
 
 
 def fault_kinds(findings: Findings) -> list[str]:
-    return [fault["kind"] for fault in findings["faults"]]
+    return [fault.kind for fault in findings.faults]
 
 
 def course_status(program_status: int, findings: Findings) -> int:
-    if findings["ended"] != "interrupt" and set(fault_kinds(findings)) - {"leak"}:
+    if findings.ended != "interrupt" and set(fault_kinds(findings)) - {"leak"}:
         return 1
     return exit_status(program_status)
 
@@ -67,30 +65,30 @@ def summarise(status: int, findings: Findings) -> None:
     if status == -signal.SIGPIPE and not kinds:
         note("The program was stopped early, as the other end of a pipe was closed.")
         return
-    launches = plural(len(findings["kernels"]), "kernel launch", "es")
-    if status != 0 and findings["ended"] not in ("fault", "interrupt"):
+    launches = plural(len(findings.kernels), "kernel launch", "es")
+    if status != 0 and findings.ended not in ("fault", "interrupt"):
         err.print(f"✗ The program {ending(status)}.", style="red")
-    if findings["ended"] == "unreported":
+    if findings.ended == "unreported":
         warn("The simulator has no report: the program ended abruptly, or ran no CUDA code.")
     elif kinds:
         counts = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
         style = "yellow" if set(kinds) == {"leak"} else "red"
         err.print(f"✗ Simulated {launches} and found: {counts}.", style=style)
-    elif findings["ended"] == "exit":
+    elif findings.ended == "exit":
         err.print(f"✓ Simulated {launches} and found no fault.", style="green")
 
 
 def reason_to_spare_gpu(status: int, findings: Findings) -> str | None:
     if risks := MAY_DEADLOCK.intersection(fault_kinds(findings)):
         return f"after the fault `{min(risks)}` it could hang the GPU"
-    if status < 0 or findings["ended"] == "interrupt":
+    if status < 0 or findings.ended == "interrupt":
         return "it did not finish on the simulator"
     return None
 
 
-def run_on_gpu(program: Program, binary: Path, stdin: bytes) -> Findings:
+def run_on_gpu(program: Program, binary: Path, stdin: bytes, device: str) -> GpuRun:
     if not compiler.compile_program(program.sources, compiler.gpu_flags(program.flags), binary):
-        return {"skipped": "it does not compile for this GPU"}
+        return GpuRun(device, skipped="it does not compile for this GPU")
     err.print(f"\nOn the GPU, {gpu.usable()}:", style="bold")
     try:
         status = subprocess.run(
@@ -102,9 +100,9 @@ def run_on_gpu(program: Program, binary: Path, stdin: bytes) -> Findings:
         ).returncode
     except subprocess.TimeoutExpired:
         warn(f"On the GPU the program was stopped after {GPU_SECONDS} s.")
-        return {"timed_out": True}
+        return GpuRun(device, timed_out=True)
     err.print(f"On the GPU the program {ending(status)}.", style="red" if status else "green")
-    return {"exit_status": exit_status(status)}
+    return GpuRun(device, exit_status(status))
 
 
 def run(
@@ -122,19 +120,19 @@ def run(
             err.print(f"✗ {program.sources[0]} does not compile, so nothing ran.", style="red")
             if missing := compiler.missing_libraries(program.sources, program.flags):
                 warn(f"To link its libraries, end the command with: -- {' '.join(missing)}")
-            return 1, {"version": 1, "ended": "compile-error", "faults": [], "kernels": []}
+            return 1, Findings("compile-error")
         recorded = RecordedInput() if device else None
         stdin = recorded.reader if recorded else None
         simulated = {"WARPSIM_ARCH": str(compiler.simulated_architecture(program.flags))}
         status, findings = simulate(binary, program.arguments, {**simulated, **settings}, stdin)
-        findings["exit_status"] = exit_status(status)
+        findings = replace(findings, exit_status=exit_status(status))
         summarise(status, findings)
         if recorded and device:
-            reason = reason_to_spare_gpu(status, findings)
-            outcome = (
-                {"skipped": reason} if reason else run_on_gpu(program, binary, bytes(recorded.data))
-            )
-            findings["gpu"] = {"device": device.name, **outcome}
-            if "skipped" in outcome:
-                warn(f"Not run on the GPU: {outcome['skipped']}.")
+            if reason := reason_to_spare_gpu(status, findings):
+                outcome = GpuRun(device.name, skipped=reason)
+            else:
+                outcome = run_on_gpu(program, binary, bytes(recorded.data), device.name)
+            findings = replace(findings, gpu=outcome)
+            if outcome.skipped:
+                warn(f"Not run on the GPU: {outcome.skipped}.")
     return course_status(status, findings), findings

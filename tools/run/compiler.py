@@ -117,7 +117,7 @@ def simulated_architecture(flags: Sequence[str]) -> int:
 
 
 def gpu_flags(flags: Sequence[str]) -> list[str]:
-    detected = f"-arch=sm_{build.manifest()['gpu_architecture']}"
+    detected = f"-arch=sm_{build.manifest().gpu_architecture}"
     return list(flags) if chooses_architecture(flags) else [detected, *flags]
 
 

@@ -4,10 +4,10 @@ import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
+from tools.base import records
 from tools.base.errors import CourseError
-from tools.base.files import read_json
+from tools.run.findings import Findings
 from tools.run.process import run_in_foreground
 from tools.setup import build
 
@@ -17,7 +17,7 @@ def prepended(variable: str, *entries: str) -> dict[str, str]:
 
 
 def toolkit_environment(*library_folders: str) -> dict[str, str]:
-    toolkit = build.manifest()["cuda_library_dir"]
+    toolkit = str(build.manifest().cuda_library_dir)
     return {**os.environ, **prepended("LD_LIBRARY_PATH", *library_folders, toolkit)}
 
 
@@ -45,11 +45,11 @@ def simulator_environment(program: Path) -> dict[str, str]:
 
 def simulate(
     program: Path, arguments: Sequence[str], settings: Mapping[str, str], stdin: int | None
-) -> tuple[int, dict[str, Any]]:
+) -> tuple[int, Findings]:
     """The program's status, and what the simulator found."""
     findings = program.with_name(f"{program.name}.findings.json")
     env = {**simulator_environment(program), **settings, "WARPSIM_JSON": str(findings)}
     status = run_in_foreground([str(program), *arguments], env, stdin)
     if not findings.exists():
-        return status, {"version": 1, "ended": "unreported", "faults": [], "kernels": []}
-    return status, read_json(findings)
+        return status, Findings("unreported")
+    return status, records.read(Findings, findings)

@@ -7,12 +7,12 @@ import time
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from tools.base import catalog, machine
+from tools.base import catalog, machine, records
 from tools.base.console import err, note
 from tools.base.errors import CourseError
-from tools.base.files import locked, read_json
+from tools.base.files import locked
+from tools.base.manifest import Manifest
 from tools.base.paths import BUILD, COMMAND
 from tools.setup import toolchain, toolkits
 from tools.setup.configure import configure
@@ -22,38 +22,37 @@ SECONDS_BETWEEN_LOG_LINES = 20
 
 
 @cache
-def manifest() -> dict[str, Any]:
+def manifest() -> Manifest:
     configure(BUILD)
-    loaded: dict[str, Any] = read_json(BUILD / "steps.json")
-    return loaded
+    return records.read(Manifest, BUILD / "steps.json")
 
 
 @cache
 def course() -> catalog.Course:
-    return catalog.from_manifest(manifest())
+    return manifest().course()
 
 
 def compilers() -> toolchain.Toolchain:
     found = manifest()
-    return toolchain.Toolchain(Path(found["nvcc"]), found["cuda_version"], found["host_compiler"])
+    return toolchain.Toolchain(found.nvcc, found.cuda_version, found.host_compiler)
 
 
 def fetch_libraries() -> None:
     """A toolkit that set-up fetched gets cuBLAS and cuRAND when they are first needed."""
     release = toolkits.release_of(compilers().nvcc)
-    if release and manifest()["lacks"]:
+    if release and manifest().lacks:
         toolkits.fetch(release, release.libraries)
         manifest.cache_clear()
 
 
 def buildable(targets: Sequence[str]) -> list[str]:
     """Without the checks that need a library which the toolkit lacks: their steps are skipped."""
-    if set(targets) & set(manifest()["unbuildable"]):
+    if set(targets) & set(manifest().unbuildable):
         fetch_libraries()
-    lost = set(targets) & set(manifest()["unbuildable"])
+    lost = set(targets) & set(manifest().unbuildable)
     if any(target.endswith(".bench") for target in lost):
         raise CourseError(
-            f"This benchmark needs {' and '.join(manifest()['lacks'])}, which the toolkit lacks. "
+            f"This benchmark needs {' and '.join(manifest().lacks)}, which the toolkit lacks. "
             f"To fetch a whole one, run once: WARPWISE_CUDA=13 {COMMAND}"
         )
     return [target for target in targets if target not in lost]
@@ -94,19 +93,18 @@ def build(targets: Sequence[str], what: str, folder: Path = BUILD) -> None:
         )
 
 
-def first_checks(step_ids: Sequence[str]) -> None:
+def first_checks(steps: Sequence[catalog.Step]) -> None:
     """The grader builds what it needs by itself. The first, long build is done here, in sight."""
-    steps = [entry for entry in manifest()["steps"] if entry["id"] in step_ids]
-    unbuilt = {entry["check_target"] for entry in steps if not Path(entry["check"]).exists()}
+    unbuilt = {step.check_target for step in steps if not step.check.exists()}
     if unbuilt or not (BUILD / "grader").exists():
-        is_first = not Path(manifest()["simulator"]["library"]).exists()
+        is_first = not manifest().simulator.library.exists()
         what = "the simulator and the checks (once, a few minutes)" if is_first else "the checks"
         build(["grader", *sorted(unbuilt)], what)
 
 
 def simulator() -> Path:
     """The simulator's library, up to date."""
-    entry = manifest()["simulator"]
-    if entry["target"]:
-        build([entry["target"]], "the simulator")
-    return Path(entry["library"])
+    entry = manifest().simulator
+    if entry.target:
+        build([entry.target], "the simulator")
+    return entry.library

@@ -5,12 +5,12 @@ import platform
 import sys
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tools.base import machine
+from tools.base import machine, records
 from tools.base.errors import CourseError
-from tools.base.files import read_json
 from tools.base.paths import BUILD, COMMAND, MISREAD_IN_PATHS, ROOT
 from tools.setup import driver, originals, python, system, toolchain, toolkits
 from tools.setup.programs import numbers_in, output_of
@@ -19,7 +19,13 @@ GOOD, NOTE, BLOCKS = "✓", "!", "✗"
 DRIVER_SETTINGS = Path("/proc/driver/nvidia/params")
 
 
-Manifest = dict[str, Any]  # Empty before the first build.
+@dataclass(frozen=True)
+class Configured:
+    """What steps.json says of the toolkit and the GPU. Nothing, before the first build."""
+
+    nvcc: Path = Path()
+    lacks: tuple[str, ...] = ()
+    gpu_architecture: str = ""
 
 
 class Finding(NamedTuple):
@@ -91,9 +97,9 @@ def examine_toolkit() -> tuple[list[Finding], int]:
     return findings, numbers_in(coming.version)[0]
 
 
-def examine_libraries(manifest: Manifest) -> Iterator[Finding]:
-    if lacking := manifest.get("lacks"):
-        ours = toolkits.release_of(Path(manifest["nvcc"]))
+def examine_libraries(configured: Configured) -> Iterator[Finding]:
+    if lacking := configured.lacks:
+        ours = toolkits.release_of(configured.nvcc)
         move = (
             "./course will fetch them when a step or a benchmark needs them."
             if ours
@@ -139,14 +145,15 @@ def examine() -> tuple[list[Finding], driver.Gpu | None]:
         more, cuda = examine_toolkit()
     except CourseError as error:
         more, cuda = [Finding(BLOCKS, "toolkit", str(error))], 13
-    manifest = read_json(BUILD / "steps.json") if (BUILD / "steps.json").exists() else {}
-    findings += [*more, *examine_libraries(manifest)]
+    manifest = BUILD / "steps.json"
+    configured = records.read(Configured, manifest) if manifest.exists() else Configured()
+    findings += [*more, *examine_libraries(configured)]
     found = driver.query()
     obstacle = driver.obstacle(found, cuda)
     if obstacle or not found or not found.gpu:
         return [*findings, Finding(NOTE, "GPU", obstacle)], None
     gpu = found.gpu
-    built_for = int(manifest.get("gpu_architecture", gpu.capability))
+    built_for = int(configured.gpu_architecture or gpu.capability)
     text = f"{gpu}, with a driver for CUDA {found.cuda[0]}.{found.cuda[1]}"
     findings += [Finding(GOOD, "GPU", text), examine_architecture(gpu, built_for)]
     return [*findings, *examine_profiler()], None if driver.mismatch(gpu, built_for) else gpu

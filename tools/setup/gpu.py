@@ -9,9 +9,9 @@ from tools.setup.programs import numbers_in
 
 def obstacle() -> str:
     found, manifest = driver.query(), build.manifest()
-    reason = driver.obstacle(found, numbers_in(manifest["cuda_version"])[0])
+    reason = driver.obstacle(found, numbers_in(manifest.cuda_version)[0])
     if found and found.gpu and not reason:
-        return driver.mismatch(found.gpu, int(manifest["gpu_architecture"]))
+        return driver.mismatch(found.gpu, int(manifest.gpu_architecture))
     return reason
 
 

@@ -15,7 +15,7 @@ def prepend(variable: str, folders: list[Path]) -> str:
 
 def exports() -> str:
     tools, manifest = build.compilers(), build.manifest()
-    programs = filter(None, [tools.nvcc, manifest["cmake"], shutil.which("ninja")])
+    programs = filter(None, [tools.nvcc, manifest.cmake, shutil.which("ninja")])
     # The system's own folder must not jump ahead of the user's.
     folders = [Path(each).parent for each in programs if Path(each).parent != Path("/usr/bin")]
     settings = {**tools.environment(), **cmake_defaults()}
@@ -23,4 +23,4 @@ def exports() -> str:
         settings["NVCC_PREPEND_FLAGS"] = f"-ccbin {tools.host_compiler}"
     lines = [f"export {name}={shlex.quote(value)}" for name, value in settings.items()]
     lines += [prepend("PATH", folders)] if folders else []
-    return "\n".join([*lines, prepend("LD_LIBRARY_PATH", [Path(manifest["cuda_library_dir"])])])
+    return "\n".join([*lines, prepend("LD_LIBRARY_PATH", [manifest.cuda_library_dir])])

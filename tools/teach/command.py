@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tools.base import machine
+from tools.base import machine, records
 from tools.base.catalog import Step
 from tools.base.console import err, note, out, plural
-from tools.base.files import read_json
 from tools.base.paths import shown
 from tools.learn.verdicts import is_done
 from tools.setup import build
@@ -88,7 +87,7 @@ def grade(to_run: Sequence[Answer], limits: Limits, jobs: int, fresh: bool) -> N
     for answer in to_run:
         record = judge.record(answer.step, answer.sources)
         if record.exists() and not fresh:
-            answer.give(Mark(**read_json(record)))
+            answer.give(records.read(Mark, record))
         else:
             pending.append(answer)
     known = len(to_run) - len(pending)

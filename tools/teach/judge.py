@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
+from tools.base import records
 from tools.base.catalog import Step
 from tools.base.errors import CourseError
-from tools.base.files import read_json, write_json
 from tools.base.paths import BUILD
 from tools.learn.verdicts import Verdict
 from tools.setup import build
@@ -65,13 +65,12 @@ def system_folders() -> list[Path]:
 
 
 @cache
-def what_judges(step_id: str) -> str:
+def what_judges(step: Step) -> str:
     """All of ours that a verdict depends on. A change to any of it outdates the verdict."""
     manifest = build.manifest()
-    [entry] = [each for each in manifest["steps"] if each["id"] == step_id]
-    programs = [str(GRADER), __file__, entry["check"], manifest["check_support"], manifest["nvcc"]]
-    digests = [digest(Path(each)) for each in (*programs, manifest["simulator"]["library"])]
-    settings = (entry, manifest["simulator"], system_folders(), course_headers())
+    programs = [GRADER, Path(__file__), step.check, manifest.check_support, manifest.nvcc]
+    digests = [digest(each) for each in (*programs, manifest.simulator.library)]
+    settings = (step, system_folders(), course_headers())
     return hashlib.sha256(ascii((digests, settings)).encode()).hexdigest()
 
 
@@ -93,12 +92,12 @@ def refusal(included: str) -> Mark:
 
 
 def mark_of(verdict: Verdict, tree: Path) -> Mark:
-    if verdict["status"] == "compile-error":
-        if solution := NO_SOLUTIONS.search(verdict["message"]):
+    if verdict.status == "compile-error":
+        if solution := NO_SOLUTIONS.search(verdict.message):
             return refusal(solution[1])
-    elif verdict["simulator"] and (foreign := foreign_includes(tree)):
+    elif verdict.simulator and (foreign := foreign_includes(tree)):
         return refusal(foreign[0])
-    return Mark(verdict["status"], verdict["summary"], verdict["message"])
+    return Mark(verdict.status, verdict.summary, verdict.message)
 
 
 class Judge:
@@ -106,16 +105,12 @@ class Judge:
         self.limits = limits
         self.running: set[subprocess.Popen[bytes]] = set()
         self.stopped = False
-        checks = {
-            entry["check_target"]
-            for entry in build.manifest()["steps"]
-            if entry["id"] in {step.id for step in steps}
-        }
+        checks = {step.check_target for step in steps}
         build.build(["grader", *sorted(checks)], "the checks")
 
     def record(self, step: Step, sources: Sources) -> Path:
         """Where the verdict is kept. Identical answers have the same place."""
-        identity = ascii((what_judges(step.id), self.limits, sorted(sources.items())))
+        identity = ascii((what_judges(step), self.limits, sorted(sources.items())))
         return KEPT / "verdicts" / f"{hashlib.sha256(identity.encode()).hexdigest()}.json"
 
     def grade(self, step: Step, sources: Sources) -> Mark:
@@ -129,7 +124,7 @@ class Judge:
         shortest = min(self.limits.cpu_seconds, self.limits.compile_seconds)
         is_slow = time.monotonic() - started > shortest * WALL_SECONDS_PER_CPU_SECOND
         if mark.status == "passed" or (mark.status != "error" and not is_slow):
-            write_json(self.record(step, sources), asdict(mark))
+            records.write(self.record(step, sources), mark)
         return mark
 
     def grade_in(self, top: Path, step: Step, sources: Sources) -> Mark:
@@ -141,7 +136,7 @@ class Judge:
         said = self.run([step.id, "--sim", "--force", "--prebuilt", *files])
         if not verdict.exists() or self.stopped:
             return Mark("error", "the grader gave no verdict", said)
-        return mark_of(read_json(verdict), tree)
+        return mark_of(records.read(Verdict, verdict), tree)
 
     def run(self, arguments: list[str]) -> str:
         """The grader holds the limits. The time-out is for an answer that makes it hang."""

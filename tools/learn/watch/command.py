@@ -45,7 +45,7 @@ class Loop:
         self.stop_grading()
         self.show_step(step)
         verdict = known_verdict(step)
-        if verdict and is_done(verdict["status"]):
+        if verdict and is_done(verdict.status):
             self.page.verdict = Part(feedback.of_verdict(verdict) + self.milestone(step))
         else:
             self.regrade()
@@ -82,7 +82,7 @@ class Loop:
         """A turn after it is wanted, so that the page is shown before a long first build."""
         if self.wants_grade:
             self.wants_grade = False
-            build.first_checks([self.step.id])
+            build.first_checks([self.step])
             self.job = Job(self.step, self.answer)
 
     def follow_grading(self) -> None:
@@ -92,7 +92,7 @@ class Loop:
             self.stop_grading()
             if self.step.file.exists() and known_verdict(self.step) != verdict:
                 self.regrade()
-            elif is_done(verdict["status"]):
+            elif is_done(verdict.status):
                 self.move_on(feedback.of_verdict(verdict))
             else:
                 whole = f"{COMMAND} check {self.step.id}"

@@ -32,14 +32,14 @@ def paragraph(text: str, style: str = "") -> list[Text]:
 
 def of_verdict(verdict: Verdict) -> list[Text]:
     lines = [grading.verdict_line(verdict)]
-    if verdict["status"] == "compile-error" and verdict["compiler_output"]:
-        error = first_error(verdict["compiler_output"])
-        return lines + paragraph(verdict.get("advice", ""), "yellow") + paragraph(error)
-    if verdict["status"] == "passed":
-        if verdict["compiler_output"].strip():
-            lines.append(Text(f"  It has warnings: {COMMAND} check {verdict['id']}", "yellow"))
-        return [*lines, Text(f"  Compare with ours: {COMMAND} solution {verdict['id']}", "dim")]
-    return lines + paragraph(verdict["message"])
+    if verdict.status == "compile-error" and verdict.compiler_output:
+        error = first_error(verdict.compiler_output)
+        return lines + paragraph(verdict.advice, "yellow") + paragraph(error)
+    if verdict.status == "passed":
+        if verdict.compiler_output.strip():
+            lines.append(Text(f"  It has warnings: {COMMAND} check {verdict.id}", "yellow"))
+        return [*lines, Text(f"  Compare with ours: {COMMAND} solution {verdict.id}", "dim")]
+    return lines + paragraph(verdict.message)
 
 
 def of_untouched() -> list[Text]:

@@ -8,8 +8,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from tools.base import records
 from tools.base.catalog import Step
-from tools.base.files import write_json
 from tools.base.paths import BUILD
 from tools.learn import grading
 from tools.learn.verdicts import Verdict, verdict_file
@@ -34,8 +34,8 @@ class Job:
 
     def record_verdict(self) -> Verdict:
         printed = self.log.read_text(errors="replace")
-        verdict = grading.read_result(self.step, self.grader.wait(), self.result, printed)
-        write_json(verdict_file(self.step), verdict)
+        verdict = grading.read_result(Verdict, self.step, self.grader.wait(), self.result, printed)
+        records.write(verdict_file(self.step), verdict)
         return verdict
 
     def close(self) -> None:

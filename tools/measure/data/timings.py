@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from tools.measure.data.store import Record, TopicData, was_measured
+from tools.measure.data.formats import Device, Result, Timing
+from tools.measure.data.store import TopicData, was_measured
 
 WORDS = {
     "passed": "passed",
@@ -80,27 +81,27 @@ class Case:
         return next((row for row in self.steps if row.id == step_id), None)
 
 
-def timed(row: Row, timing: Record, work: Record) -> Row:
+def timed(row: Row, timing: Timing, work: Result) -> Row:
     return replace(
         row,
-        ms=timing["ms"],
-        ms_low=timing.get("ms_low"),
-        ms_high=timing.get("ms_high"),
-        bytes=work["bytes"],
-        flops=work["flops"],
-        items=work.get("items", 0),
-        estimated=timing.get("measured_share", 1) < 1,
+        ms=timing.ms,
+        ms_low=timing.ms_low,
+        ms_high=timing.ms_high,
+        bytes=work.bytes,
+        flops=work.flops,
+        items=work.items or 0,
+        estimated=(timing.measured_share or 1) < 1,
     )
 
 
 def step_rows(topic: TopicData, case: str) -> list[Row]:
     """The steps timed at this case, and in their places those that should have been."""
-    results = {r["id"]: r for r in topic.bench["results"] if r["case"] == case}
-    timed_anywhere = {result["id"] for result in topic.bench["results"]}
-    wrong = {each["id"] for each in topic.bench["failures"] if each["case"] == case}
+    results = {r.id: r for r in topic.bench.results if r.case == case}
+    timed_anywhere = {result.id for result in topic.bench.results}
+    wrong = {each.id for each in topic.bench.failures if each.case == case}
     rows = []
     for step in topic.steps:
-        row = Row(step["id"], step_label(step["id"]), WORDS[step["status"]])
+        row = Row(step.id, step_label(step.id), WORDS[step.status])
         if row.id in results:
             rows.append(timed(row, results[row.id], results[row.id]))
         elif topic.bench_borrowed or row.id in timed_anywhere - wrong:
@@ -116,13 +117,13 @@ def step_rows(topic: TopicData, case: str) -> list[Row]:
 
 def case_of(topic: TopicData, name: str) -> Case:
     others = {
-        peer["name"]: timed(Row(peer["name"], peer["name"]), peer, result)
-        for result in topic.bench["results"]
-        if result["case"] == name
-        for peer in result["peers"]
+        peer.name: timed(Row(peer.name, peer.name), peer, result)
+        for result in topic.bench.results
+        if result.case == name
+        for peer in result.peers
     }
     cpu, all_cores = others.pop("cpu", None), others.pop("cpu_all_cores", None)
-    all_cores_label = f"CPU, all {topic.bench['device'].get('cpu_cores')} cores"
+    all_cores_label = f"CPU, all {topic.bench.device.cpu_cores} cores"
     return Case(
         name=name,
         caption=topic.description.caption(name),
@@ -134,7 +135,7 @@ def case_of(topic: TopicData, name: str) -> Case:
 
 
 def cases_of(topic: TopicData) -> list[Case]:
-    names = dict.fromkeys(result["case"] for result in topic.bench.get("results", []))
+    names = dict.fromkeys(result.case for result in topic.bench.results)
     return [case_of(topic, name) for name in names]
 
 
@@ -143,16 +144,16 @@ def last_timings(topic: TopicData) -> list[tuple[Case, Row]]:
     return list({row.id: (case, row) for case in cases_of(topic) for row in case.steps}.values())
 
 
-def device_peak(device: Record, unit: str) -> float | None:
+def device_peak(device: Device, unit: str) -> float | None:
     """None where the device does not say."""
-    key = {"GB/s": "peak_bytes_per_second", "GFLOPS": "peak_fp32_flops"}.get(unit, "")
-    return device.get(key, 0) / 1e9 or None
+    peak = {"GB/s": device.peak_bytes_per_second, "GFLOPS": device.peak_fp32_flops}.get(unit)
+    return peak / 1e9 if peak else None
 
 
 def peak_of(topic: TopicData, case: str = "") -> float | None:
     """The hardware's limit, in the unit of the case or else the topic."""
     unit = topic.description.rate_of(case)
-    return device_peak(topic.bench["device"], unit) if topic.description.peak else None
+    return device_peak(topic.bench.device, unit) if topic.description.peak else None
 
 
 def whose(topic: TopicData, borrowed: bool) -> str:

@@ -25,7 +25,7 @@ UNSOLVED = Patch(color=style.PALE_BLUE, label="Ours, for a step that you have no
 
 def credit(topic: TopicData) -> str:
     """Whose code was timed, and on what."""
-    gpu = topic.bench["device"]["name"]
+    gpu = topic.bench.device.name
     if topic.bench_borrowed:
         return f"Our solutions{', not yours' if topic.of_student else ''}, recorded on {gpu}"
     return f"{whose(topic, False).capitalize()}, measured on {gpu}"
@@ -123,7 +123,7 @@ def best_speedup(topic: TopicData, case: Case, row: Row) -> float | None:
     """Over the CPU, for a kernel that ran at the limit of memory or of arithmetic."""
     peaks = {"GB/s": row.bytes, "GFLOPS": row.flops}
     least_ms = max(
-        work / 1e6 / (device_peak(topic.bench["device"], unit) or float("inf"))
+        work / 1e6 / (device_peak(topic.bench.device, unit) or float("inf"))
         for unit, work in peaks.items()
     )
     cpu_ms = case.cpu.ms if case.cpu else None

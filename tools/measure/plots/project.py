@@ -4,9 +4,9 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from tools import projects
 from tools.base.files import write_bytes
 from tools.base.paths import ROOT
+from tools.measure.data import projects
 from tools.measure.data.store import TopicData
 from tools.measure.plots import style
 from tools.measure.plots.bars import credit, draw_bar, ladder_plot, name_rows
@@ -40,7 +40,7 @@ def draw_project(folder: Path, topic: TopicData) -> list[Path]:
         pictures["cpu.png"] = race_plot(topic)
         pictures["ladder.png"] = ladder_plot(topic, ladder_cases(topic))
     if topic.details:
-        pictures |= projects.named(topic.name).pictures(topic)
+        pictures |= projects.of(topic).pictures(topic)
     for name, picture in pictures.items():
         if isinstance(picture, bytes):
             write_bytes(folder / name, picture)

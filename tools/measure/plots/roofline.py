@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from tools.measure.data.formats import NO_EVIDENCE
 from tools.measure.data.store import TopicData
 from tools.measure.data.timings import device_peak, last_timings
 from tools.measure.plots import style
@@ -44,10 +45,10 @@ def times_kernels(topic: TopicData) -> bool:
 
 def kernels_of(topic: TopicData) -> list[Kernel]:
     """Bytes are DRAM traffic where Nsight Compute counted it for the same code and case."""
-    evidence = topic.nsight if topic.nsight_borrowed == topic.bench_borrowed else {}
+    evidence = topic.nsight if topic.nsight_borrowed == topic.bench_borrowed else NO_EVIDENCE
     counted = {
-        (result["id"], result["case"]): sum(each["dram_bytes"] or 0 for each in result["kernels"])
-        for result in evidence.get("results", [])
+        (result.id, result.case): sum(each.dram_bytes or 0 for each in result.kernels)
+        for result in evidence.results
     }
     return [
         Kernel(topic.id, row.label.split()[0], row.ms, row.flops, moved)
@@ -137,7 +138,7 @@ def roofline_plot(candidates: Sequence[TopicData]) -> Figure | None:
     if not timed:
         return None
     lead = min(reversed(timed), key=lambda topic: topic.bench_borrowed)
-    bandwidth, gflops = (device_peak(lead.bench["device"], unit) for unit in ("GB/s", "GFLOPS"))
+    bandwidth, gflops = (device_peak(lead.bench.device, unit) for unit in ("GB/s", "GFLOPS"))
     kernels = [each for t in timed if credit(t) == credit(lead) for each in kernels_of(t)]
     if not (bandwidth and gflops and kernels):
         return None

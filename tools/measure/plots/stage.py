@@ -13,7 +13,7 @@ from tools.measure.plots.sizes import sizes_plot
 
 
 def topic_plot(topic: TopicData) -> Figure | None:
-    if not topic.bench.get("results"):
+    if not topic.bench:
         return None
     return sizes_plot(topic) if topic.description.view == "sizes" else ladder_plot(topic)
 

@@ -12,7 +12,8 @@ from tools.base.errors import FailedError
 from tools.base.paths import REFERENCE, RESULTS, shown
 from tools.learn import grading
 from tools.measure.data.description import TopicDescription, describe
-from tools.measure.data.store import Record, data_file, read_record
+from tools.measure.data.formats import Evidence, ProfiledStep
+from tools.measure.data.store import data_file, read_stored
 from tools.measure.profile import schedule, terminal
 from tools.measure.profile.annotate import annotated
 from tools.measure.profile.recording import Access, Recording, accesses_to_draw, lines_of
@@ -21,6 +22,7 @@ from tools.measure.tables.table import Table
 from tools.measure.tables.terminal import show_table
 from tools.measure.timing import bench, nsight
 from tools.measure.timing.measure import is_worth_timing
+from tools.run.findings import Launch
 from tools.setup import build, gpu
 
 MOST_ACCESSES = 6
@@ -34,27 +36,27 @@ def show(lines: Iterable[Text]) -> None:
     out.print()
 
 
-def launch_line(kernel: Record) -> str:
+def launch_line(kernel: Launch) -> str:
     def extent(sides: list[int]) -> str:
         return str(sides[0]) if sides[1:] == [1, 1] else str(tuple(sides)).replace(", 1)", ")")
 
-    shared = kernel["static_shared_bytes"] + kernel["dynamic_shared_bytes"]
+    shared = kernel.static_shared_bytes + kernel.dynamic_shared_bytes
     return (
-        f"{kernel['name']}<<<{extent(kernel['grid'])}, {extent(kernel['block'])}>>>: "
-        f"{kernel['registers']} registers a thread, {shared:,} B of shared memory a block"
+        f"{kernel.name}<<<{extent(kernel.grid)}, {extent(kernel.block)}>>>: "
+        f"{kernel.registers} registers a thread, {shared:,} B of shared memory a block"
     )
 
 
 def show_launches(recording: Recording) -> None:
-    launches = Counter(map(launch_line, recording["kernels"]))
+    launches = Counter(map(launch_line, recording.kernels))
     for line, repeats in list(launches.items())[:MOST_LAUNCH_SHAPES]:
         out.print(line + (f" ({repeats} launches)" if repeats > 1 else ""))
     if len(launches) > MOST_LAUNCH_SHAPES:
         out.print(f"and {len(launches) - MOST_LAUNCH_SHAPES} more")
     if not launches:
         warn("The step launched no kernel, so there is nothing to count yet.")
-    for fault in recording["faults"][:MOST_FAULTS]:
-        out.print("\n" + fault["text"].rstrip(), style="red")
+    for fault in recording.faults[:MOST_FAULTS]:
+        out.print("\n" + fault.text.rstrip(), style="red")
     out.print()
 
 
@@ -72,11 +74,11 @@ def save_pictures(
         out.print(f"Wrote {shown(folder / name)}", style="green")
 
 
-def show_evidence(title: str, results: Iterable[Record]) -> None:
+def show_evidence(title: str, results: Iterable[ProfiledStep]) -> None:
     for result in results:
-        kernels = sorted(result["kernels"], key=lambda kernel: -kernel["ns"])[:MOST_LAUNCH_SHAPES]
-        rows = [{"Kernel": kernel["name"], **evidence_cells(kernel)} for kernel in kernels]
-        show_table(title, Table(f"at {result['case']}", rows))
+        kernels = sorted(result.kernels, key=lambda kernel: -(kernel.ns or 0))[:MOST_LAUNCH_SHAPES]
+        rows = [{"Kernel": kernel.name, **evidence_cells(kernel)} for kernel in kernels]
+        show_table(title, Table(f"at {result.case}", rows))
 
 
 def profile_on_gpu(step: Step, answer: grading.Answer) -> None:
@@ -102,16 +104,16 @@ def profile_on_gpu(step: Step, answer: grading.Answer) -> None:
 
 
 def show_recorded_evidence(step: Step) -> None:
-    record = read_record(data_file(REFERENCE, step.topic, "nsight"))
+    record = read_stored(Evidence, data_file(REFERENCE, step.topic, "nsight"))
     if record:
-        title = f"For comparison, Nsight Compute on our solution ({record['device']['name']})"
-        show_evidence(title, (result for result in record["results"] if result["id"] == step.id))
+        title = f"For comparison, Nsight Compute on our solution ({record.device.name})"
+        show_evidence(title, (result for result in record.results if result.id == step.id))
 
 
 def profile(step: Step, answer: grading.Answer) -> None:
-    build.first_checks([step.id])
+    build.first_checks([step])
     with err.status(f"Simulating {step.id}"):
-        recording, complaint = grading.call_grader(step, answer, "--profile")
+        recording, complaint = grading.call_grader(step, answer, "--profile", Recording)
     if complaint:  # It crashed or was stopped, so the recording is not a whole run's.
         raise FailedError(complaint.strip())
     out.print(f"{step.id}, on the simulator at a small size", style="bold")

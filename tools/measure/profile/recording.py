@@ -4,13 +4,52 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-Recording = dict[str, Any]
+from tools.run.findings import Fault, Launch
 
 SECTOR_BYTES = 32
 BANKS = 32
 WORD_BYTES = 4
+
+
+@dataclass(frozen=True)
+class Sample:
+    space: str
+    kind: str
+    object: str
+    bytes_per_lane: int
+    offsets: list[int | None]  # None for a lane that took no part.
+
+
+@dataclass(frozen=True)
+class RecordedLine:
+    file: Path
+    line: int  # 0 where it is unknown.
+    counters: dict[str, int]
+    samples: list[Sample]
+
+
+@dataclass(frozen=True)
+class RecordedLaunch(Launch):
+    lines: list[RecordedLine]
+
+
+@dataclass(frozen=True)
+class Operation:
+    kind: str
+    name: str
+    direction: str
+    device: int
+    stream: int
+    launch: int  # A kernel's place among the launches.
+    after: list[int]  # The operations that it waits for.
+
+
+@dataclass(frozen=True)
+class Recording:
+    kernels: list[RecordedLaunch]
+    operations: list[Operation]
+    faults: list[Fault]
 
 
 @dataclass(frozen=True)
@@ -74,16 +113,16 @@ class Line:
 
 def lines_of(recording: Recording) -> dict[Path, dict[int, Line]]:
     files: dict[Path, dict[int, Line]] = {}
-    for entry in (line for kernel in recording["kernels"] for line in kernel["lines"]):
-        if not entry["line"]:
+    for entry in (line for kernel in recording.kernels for line in kernel.lines):
+        if not entry.line:
             continue
-        file = Path(entry["file"])
-        line = files.setdefault(file, {}).setdefault(entry["line"], Line())
-        line.counters.update(entry["counters"])
-        for sample in entry["samples"]:
-            offsets = {lane: at for lane, at in enumerate(sample["offsets"]) if at is not None}
-            fields = {**sample, "where": f"{file.name}:{entry['line']}", "offsets": offsets}
-            line.accesses.append(Access(**{key: fields[key] for key in Access.__annotations__}))
+        line = files.setdefault(entry.file, {}).setdefault(entry.line, Line())
+        line.counters.update(entry.counters)
+        where = f"{entry.file.name}:{entry.line}"
+        for each in entry.samples:
+            offsets = {lane: at for lane, at in enumerate(each.offsets) if at is not None}
+            access = Access(where, each.space, each.kind, each.object, each.bytes_per_lane, offsets)
+            line.accesses.append(access)
     return files
 
 

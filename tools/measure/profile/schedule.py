@@ -28,22 +28,22 @@ class Slot:
 
 def schedule(recording: Recording) -> list[Slot]:
     """Work takes one slot, whatever its size. Events and waits take none, and only order it."""
-    operations = recording["operations"]
-    many_devices = len({operation["device"] for operation in operations}) > 1
+    operations = recording.operations
+    many_devices = len({operation.device for operation in operations}) > 1
     ends: list[int] = []
     busy: set[tuple[int, str, int]] = set()
     slots = []
     for operation in operations:
-        start = max((ends[index] for index in operation["after"]), default=0)
-        device, stream, kind = operation["device"], operation["stream"], operation["kind"]
-        label = LABELS.get(operation["direction"] if kind == "copy" else kind)
+        start = max((ends[index] for index in operation.after), default=0)
+        device, stream, kind = operation.device, operation.stream, operation.kind
+        label = LABELS.get(operation.direction if kind == "copy" else kind)
         if label:
             while label in ONE_AT_A_TIME and (device, label, start) in busy:
                 start += 1
             busy.add((device, label, start))
             row = f"stream {stream}" if stream else "default stream"
-            named = recording["kernels"][operation["launch"]] if kind == "kernel" else operation
-            name = named["name"] if label == "kernel" else label
+            named = recording.kernels[operation.launch] if kind == "kernel" else operation
+            name = named.name if label == "kernel" else label
             slots.append(Slot(f"GPU {device}, {row}" if many_devices else row, start, label, name))
         ends.append(start + bool(label))
     return slots

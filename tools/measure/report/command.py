@@ -1,6 +1,7 @@
 """`./course bench`, `report` and `record`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from tools.base.catalog import Topic
@@ -8,8 +9,10 @@ from tools.base.console import note, out, warn
 from tools.base.errors import CourseError
 from tools.base.files import locked, write_text
 from tools.base.paths import BUILD, REFERENCE, RESULTS, shown
+from tools.learn.verdicts import Outcome, Verdict
 from tools.measure.data.description import TopicDescription, describe
-from tools.measure.data.store import VERSION, Record, TopicData, recorded_stages
+from tools.measure.data.formats import NO_EVIDENCE, Device, Failure, Result, Stored
+from tools.measure.data.store import TopicData, recorded_stages
 from tools.measure.data.timings import whose
 from tools.measure.report import lessons
 from tools.measure.report.render import render_stage
@@ -20,10 +23,21 @@ from tools.measure.timing import bench, measure
 from tools.setup import gpu
 
 
+@dataclass(frozen=True)
+class Benchmarked(Stored):
+    """What `bench --json` writes: the timings of all topics together."""
+
+    results: list[Result]
+    failures: list[Failure]
+    date: str | None = None
+    device: Device | None = None
+    solutions: bool | None = None
+
+
 def show_timings(topic: TopicData) -> None:
     for table in timing_tables(topic):
         recorded = ", recorded earlier" if topic.bench_borrowed else ""
-        source = f"{whose(topic, topic.bench_borrowed)} on {topic.bench['device']['name']}"
+        source = f"{whose(topic, topic.bench_borrowed)} on {topic.bench.device.name}"
         show_table(f"{topic.title} ({source}{recorded})", table)
 
 
@@ -32,20 +46,19 @@ def require_gpu(otherwise: str) -> None:
         raise CourseError(f"Timing needs an NVIDIA GPU. {reason}\n{otherwise}")
 
 
-def benchmark(topics: Sequence[Topic], solutions: bool) -> Record:
+def benchmark(topics: Sequence[Topic], solutions: bool) -> Benchmarked:
     require_gpu("`./course report` shows your counters beside our recorded timings.")
     topics = [topic for topic in topics if topic.benchmark]
     if not topics:
         raise CourseError("There is nothing to time in that topic.")
     steps = [step for topic in topics for step in topic.steps]
     if solutions:  # The benchmark verifies each result, and selftest has done the rest.
-        passed: Record = {"status": "passed", "runs": [], "gpu": {"status": "passed"}}
-        verdicts = {step.id: passed for step in steps}
+        verdicts = {step.id: Verdict(step.id, "passed", None, Outcome("passed")) for step in steps}
     else:
         verdicts = measure.check_topics(topics, solutions)
     steps = measure.steps_to_time(topics, verdicts)
     bench.build_benchmarks(steps, solutions)
-    combined: Record = {"version": VERSION, "results": [], "failures": []}
+    combined = Benchmarked([], [])
     for topic in topics:
         chosen = [step for step in topic.steps if step in steps]
         if not chosen:
@@ -53,10 +66,11 @@ def benchmark(topics: Sequence[Topic], solutions: bool) -> Record:
             continue
         timings = bench.measure(topic, chosen, solutions)
         check = measure.check_record(topic, verdicts, solutions)
-        show_timings(TopicData(topic.id, describe(topic.id, TopicDescription), check, timings, {}))
+        description = describe(topic.id, TopicDescription)
+        show_timings(TopicData(topic.id, description, check, timings, NO_EVIDENCE))
         measure.show_failures(timings)
-        combined |= {key: timings[key] for key in ("date", "device", "solutions")}
-        combined |= {key: combined[key] + timings[key] for key in ("results", "failures")}
+        results, failures = combined.results + timings.results, combined.failures + timings.failures
+        combined = Benchmarked(results, failures, timings.date, timings.device, solutions)
     return combined
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from tools.base.errors import CourseError
 from tools.base.files import read_text
 from tools.base.paths import REFERENCE, ROOT
-from tools.measure.data.store import Record, TopicData, load_topic
+from tools.measure.data.formats import NO_TIMINGS, Measurement
+from tools.measure.data.store import TopicData, load_topic
 from tools.measure.tables.counter_tables import counters_table, nsight_table
 from tools.measure.tables.project_tables import parts_table
 from tools.measure.tables.summary import summary_table, summits
@@ -27,9 +28,9 @@ BLOCK = re.compile(
 )
 
 
-def tables_of(topic: TopicData, kind: str, case: str) -> tuple[list[Table], Record]:
+def tables_of(topic: TopicData, kind: str, case: str) -> tuple[list[Table], Measurement]:
     if kind == "counters":
-        return [counters_table(topic)], {}
+        return [counters_table(topic)], NO_TIMINGS
     if kind == "nsight":
         return ([nsight_table(topic)] if topic.nsight else []), topic.nsight
     if kind == "parts":
@@ -42,10 +43,10 @@ def tables_of(topic: TopicData, kind: str, case: str) -> tuple[list[Table], Reco
 
 def block_body(reference: Path, topic_id: str, kind: str, case: str) -> str:
     topic = load_topic(reference, topic_id)
-    tables, record = tables_of(topic, kind, case) if topic else ([], {})
+    tables, record = tables_of(topic, kind, case) if topic else ([], NO_TIMINGS)
     parts = [table.markdown() for table in tables] or ["Not recorded yet."]
     if record:
-        parts.append(f"*Our solutions on an {record['device']['name']}.*")
+        parts.append(f"*Our solutions on an {record.device.name}.*")
     return "\n" + "\n\n".join(parts) + "\n\n"
 
 

@@ -56,7 +56,7 @@ def offer_templates(root: Path, stage: StageData) -> None:
             template = PROJECT_TEMPLATE.format(name=topic.name)
             write_if_absent(project_file(root, topic), template.encode())
         if topic.description.bottlenecks:
-            lines = "".join(f"- {PurePath(step['id']).name}:\n" for step in topic.steps)
+            lines = "".join(f"- {PurePath(step.id).name}:\n" for step in topic.steps)
             write_if_absent(bottlenecks_file(root, topic), (BOTTLENECKS_TEMPLATE + lines).encode())
 
 
@@ -82,5 +82,5 @@ def parse_bottlenecks(text: str, step_ids: list[str]) -> dict[str, str]:
 def bottlenecks_of(root: Path, topic: TopicData) -> dict[str, str] | None:
     if not topic.description.bottlenecks:
         return None
-    step_ids = [step["id"] for step in topic.steps]
+    step_ids = [step.id for step in topic.steps]
     return parse_bottlenecks(words_in(bottlenecks_file(root, topic)), step_ids)

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.measure.data.store import Record, StageData, TopicData
+from tools.measure.data.formats import Measurement
+from tools.measure.data.store import StageData, TopicData
 from tools.measure.data.timings import cases_of, peak_of, whose
 from tools.measure.report import notes
 from tools.measure.tables.counter_tables import counters_table, nsight_table
@@ -43,15 +44,14 @@ where it ran, else those that the problem needs.
 ![Roofline of every kernel](roofline.png)"""
 
 
-def machine(record: Record) -> str:
-    device = record["device"]
+def machine(record: Measurement) -> str:
+    device = record.device
     return escaped(
-        f"{device['name']} (driver {device['driver']}, CUDA {device['toolkit']}), "
-        f"{record['date'][:10]}"
+        f"{device.name} (driver {device.driver}, CUDA {device.toolkit}), {record.date[:10]}"
     )
 
 
-def provenance(topic: TopicData, record: Record, borrowed: bool, what: str) -> str:
+def provenance(topic: TopicData, record: Measurement, borrowed: bool, what: str) -> str:
     if borrowed and topic.of_student:
         return (
             f"> **These {what} are ours, not yours.** None of your steps has any from a GPU, so "
@@ -62,10 +62,10 @@ def provenance(topic: TopicData, record: Record, borrowed: bool, what: str) -> s
 
 
 def timing_section(topic: TopicData) -> Iterator[str]:
-    peak, device = peak_of(topic), topic.bench["device"]
+    peak, device = peak_of(topic), topic.bench.device
     limit = f" The peak is {figure(peak)} {topic.description.rate}." if peak else ""
     has_cpu = any(case.cpu for case in cases_of(topic))
-    cpu = f" CPU: {escaped(device['cpu'])}." if has_cpu else ""
+    cpu = f" CPU: {escaped(device.cpu)}." if has_cpu else ""
     yield provenance(topic, topic.bench, topic.bench_borrowed, "timings") + limit + cpu
     yield from (table.markdown() for table in timing_tables(topic))
     yield f"![{escaped(topic.title)}: speed of each version]({topic.name}.png)"
@@ -126,7 +126,7 @@ def contents(stage: StageData) -> str:
 def sections(root: Path, stage: StageData) -> Iterator[str]:
     folder = root / stage.id
     steps = [step for topic in stage.topics for step in topic.steps]
-    passed = sum(step["status"] == "passed" for step in steps)
+    passed = sum(step.status == "passed" for step in steps)
     source = os.path.relpath(notes.notes_file(root, stage), folder)
     yield f"<!-- Written by ./course, and replaced by its next run. Notes go in {source}. -->"
     yield f"# Stage {stage.id.split('_')[0].removeprefix('stage')} report: {stage.title}"

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools import projects
+from tools.measure.data import projects
 from tools.measure.data.store import TopicData
 from tools.measure.report import notes
 from tools.measure.report.page import METHOD, NSIGHT_METHOD, data_links, nsight_section, provenance
@@ -44,7 +44,7 @@ def headline(topic: TopicData) -> str:
 def cpu_section(topic: TopicData) -> Iterator[str]:
     yield "## Against the CPU"
     yield race_table(topic).markdown()
-    yield f"The CPU: {escaped(topic.bench['device']['cpu'])}."
+    yield f"The CPU: {escaped(topic.bench.device.cpu)}."
     yield "![The CPU on one core and on all, and the GPU](cpu.png)"
 
 
@@ -74,7 +74,7 @@ def sections(root: Path, topic: TopicData) -> Iterator[str]:
         yield f"![The design]({description.figure})"
     yield from description.design
     if topic.details:
-        yield from projects.named(topic.name).findings(topic)
+        yield from projects.of(topic).findings(topic)
     if topic.bench:
         yield from cpu_section(topic)
     yield from ladder_section(root, topic)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from tools.base import records
 from tools.base.errors import CourseError
-from tools.measure.data.store import Record, TopicData
+from tools.measure.data.formats import CheckedStep, KernelMetrics, ProfiledStep
+from tools.measure.data.store import TopicData
 from tools.measure.data.timings import WORDS, step_label
 from tools.measure.tables.figures import count, figure, percent, share
 from tools.measure.tables.table import Table
@@ -57,24 +59,24 @@ def counter_heading(expression: str) -> str:
     return (" ".join(first) + (f" per {divisor}" if divisor else "")).capitalize()
 
 
-def counter_values(topic: TopicData, step: Record) -> dict[str, float | None]:
-    run = step["run"]
+def counter_values(topic: TopicData, step: CheckedStep) -> dict[str, float | None]:
+    run = step.run
     expressions = topic.description.counters
-    return {each: evaluate(each, run["counters"]) if run else None for each in expressions}
+    return {each: evaluate(each, run.counters) if run else None for each in expressions}
 
 
 def counters_table(topic: TopicData) -> Table:
-    labels = {step["run"]["label"] for step in topic.steps if step["run"]}
+    labels = {step.run.label for step in topic.steps if step.run}
     if not topic.description.counters:
         labels = set()
 
-    def cells(step: Record) -> dict[str, str]:
+    def cells(step: CheckedStep) -> dict[str, str]:
         values = counter_values(topic, step)
         return {
-            "Step": step_label(step["id"]),
-            "Idea": step["title"],
-            "Verdict": WORDS[step["status"]],
-            "Input": step["run"]["label"] if step["run"] and len(labels) > 1 else "",
+            "Step": step_label(step.id),
+            "Idea": step.title,
+            "Verdict": WORDS[step.status],
+            "Input": step.run.label if step.run and len(labels) > 1 else "",
             **{counter_heading(key): count(value) for key, value in values.items()},
         }
 
@@ -85,62 +87,61 @@ def counters_table(topic: TopicData) -> Table:
 
 def counter_records(topic: TopicData) -> list[dict[str, object]]:
     return [
-        {"step": step_label(step["id"]), "status": WORDS[step["status"]]}
-        | ({"input": step["run"]["label"], **step["run"]["counters"]} if step["run"] else {})
+        {"step": step_label(step.id), "status": WORDS[step.status]}
+        | ({"input": step.run.label, **step.run.counters} if step.run else {})
         for step in topic.steps
     ]
 
 
-def longest_kernel(result: Record) -> Record:
-    kernel: Record = max(result["kernels"], key=lambda each: each["ns"])
-    return kernel
+def longest_kernel(result: ProfiledStep) -> KernelMetrics:
+    return max(result.kernels, key=lambda each: each.ns or 0)
 
 
-def main_stall(kernel: Record) -> tuple[str, float | None]:
+def main_stall(kernel: KernelMetrics) -> tuple[str, float | None]:
     """The commonest reason why a warp did not issue, and its percentage of all such cycles."""
-    stalls = {reason: n for reason, n in kernel["stalls"].items() if reason != "selected"}
+    stalls = {reason: n for reason, n in kernel.stalls.items() if reason != "selected"}
     reason = max(stalls, key=lambda each: stalls[each], default="")
     return reason, share(stalls.get(reason), sum(stalls.values()))
 
 
-def evidence_cells(kernel: Record) -> dict[str, str]:
+def evidence_cells(kernel: KernelMetrics) -> dict[str, str]:
     reason, portion = main_stall(kernel)
     meaning = f": {STALLS[reason]}" if reason in STALLS else ""
-    conflicts = share(kernel["bank_conflicts"], kernel["shared_wavefronts"])
+    conflicts = share(kernel.bank_conflicts, kernel.shared_wavefronts)
     return {
-        "ms": figure(kernel["ns"] / 1e6),
-        "DRAM": percent(kernel["dram_percent"]),
-        "Memory": percent(kernel["memory_percent"]),
-        "Compute": percent(kernel["compute_percent"]),
-        "Occupancy": percent(kernel["occupancy_percent"]),
+        "ms": figure(kernel.ns and kernel.ns / 1e6),
+        "DRAM": percent(kernel.dram_percent),
+        "Memory": percent(kernel.memory_percent),
+        "Compute": percent(kernel.compute_percent),
+        "Occupancy": percent(kernel.occupancy_percent),
         "Bank conflicts": percent(conflicts),
         "Main stall": f"{reason.replace('_', ' ')} ({percent(portion)}){meaning}",
     }
 
 
 def nsight_table(topic: TopicData, bottlenecks: Mapping[str, str] | None = None) -> Table:
-    results = {result["id"]: result for result in topic.nsight["results"]}
+    results = {result.id: result for result in topic.nsight.results}
 
     def cells(step_id: str) -> dict[str, str]:
         evidence = evidence_cells(longest_kernel(results[step_id]))
         named = {} if bottlenecks is None else {"Bottleneck": bottlenecks.get(step_id) or "?"}
         return {"Step": step_label(step_id), **evidence, **named}
 
-    cases = dict.fromkeys(topic.description.caption(r["case"]) for r in results.values())
-    rows = [cells(step["id"]) for step in topic.steps if step["id"] in results]
+    cases = dict.fromkeys(topic.description.caption(r.case) for r in results.values())
+    rows = [cells(step.id) for step in topic.steps if step.id in results]
     return Table(f"Nsight Compute, at {'; '.join(cases)}", rows)
 
 
 def nsight_records(topic: TopicData, bottlenecks: Mapping[str, str]) -> list[dict[str, object]]:
     return [
         {
-            "step": step_label(result["id"]),
-            "case": result["case"],
-            **{key: value for key, value in kernel.items() if key != "stalls"},
+            "step": step_label(result.id),
+            "case": result.case,
+            **{key: value for key, value in records.to_json(kernel).items() if key != "stalls"},
             "main_stall": main_stall(kernel)[0],
-            "bottleneck": bottlenecks.get(result["id"], ""),
-            "gpu": topic.nsight["device"]["name"],
+            "bottleneck": bottlenecks.get(result.id, ""),
+            "gpu": topic.nsight.device.name,
         }
-        for result in topic.nsight.get("results", [])
-        for kernel in result["kernels"]
+        for result in topic.nsight.results
+        for kernel in result.kernels
     ]

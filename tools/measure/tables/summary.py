@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.base.errors import CourseError
-from tools.measure.data.store import Record, TopicData, load_stage, recorded_stages
+from tools.measure.data.description import SummaryRow
+from tools.measure.data.formats import Device
+from tools.measure.data.store import TopicData, load_stage, recorded_stages
 from tools.measure.data.timings import Row, case_of, device_peak
 from tools.measure.tables.figures import ABSENT, figure, percent, share, times
 from tools.measure.tables.table import Table
@@ -32,26 +34,24 @@ class Summit:
 
     @property
     def share_of_limit(self) -> float | None:
-        return share(self.step.rate(self.unit), peak_rate(self.topic.bench["device"], self.limit))
+        return share(self.step.rate(self.unit), peak_rate(self.topic.bench.device, self.limit))
 
 
-def peak_rate(device: Record, limit: str) -> float | None:
+def peak_rate(device: Device, limit: str) -> float | None:
     if limit == "tensor":
-        factor = TENSOR_OVER_FP32.get(device["compute_capability"], 0)
+        factor = TENSOR_OVER_FP32.get(device.compute_capability or "", 0)
         return factor * (device_peak(device, "GFLOPS") or 0)
     return device_peak(device, {"memory": "GB/s", "fp32": "GFLOPS"}.get(limit, ""))
 
 
-def summit_of(topic: TopicData, wanted: dict[str, str]) -> Summit:
-    case = case_of(topic, wanted["case"])
-    steps = [row for row in case.steps if row.ms and row.id.endswith(wanted.get("step", ""))]
-    peer = next((row for row in case.peers if row.id == wanted.get("peer")), None)
-    if not steps or ("peer" in wanted and not peer):
-        raise CourseError(
-            f"{topic.id}/grading/report.json: nothing recorded matches the summary {wanted}."
-        )
+def summit_of(topic: TopicData, wanted: SummaryRow) -> Summit:
+    case = case_of(topic, wanted.case)
+    steps = [row for row in case.steps if row.ms and row.id.endswith(wanted.step)]
+    peer = next((row for row in case.peers if row.id == wanted.peer), None)
+    if not steps or (wanted.peer and not peer):
+        raise CourseError(f"{topic.id}/grading/report.json: nothing recorded matches {wanted}.")
     unit = topic.description.rate_of(case.name)
-    return Summit(topic, case.caption, steps[-1], peer, unit, wanted.get("limit", ""))
+    return Summit(topic, case.caption, steps[-1], peer, unit, wanted.limit)
 
 
 def summits(root: Path) -> Iterator[Summit]:

@@ -100,8 +100,8 @@ def overview_rows(stage: StageData) -> Iterator[tuple[TopicData, Case | None, Ro
     for topic in stage.topics:
         timings = {row.id: (case, row) for case, row in last_timings(topic)}
         for step in topic.steps:
-            untimed = Row(step["id"], step_label(step["id"]), WORDS[step["status"]])
-            case, row = timings.get(step["id"], (None, untimed))
+            untimed = Row(step.id, step_label(step.id), WORDS[step.status])
+            case, row = timings.get(step.id, (None, untimed))
             yield topic, case, row
 
 
@@ -140,7 +140,7 @@ def timing_record(topic: TopicData, case: Case | None, row: Row) -> dict[str, ob
         "percent_of_peak": share(row.rate(unit), peak) if row in case.steps + case.peers else None,
         **{f"speedup_{over}": ratio for over, ratio in speedup.items()},
         "estimated": row.estimated,
-        "gpu": topic.bench["device"]["name"],
+        "gpu": topic.bench.device.name,
         "timed_code": whose(topic, topic.bench_borrowed),
     }
 

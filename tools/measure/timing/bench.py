@@ -8,17 +8,19 @@ import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from tools.base import records
 from tools.base.catalog import Step, Topic
 from tools.base.console import err, note, warn
 from tools.base.errors import FailedError
-from tools.base.files import locked, read_json
+from tools.base.files import locked
 from tools.base.paths import BUILD, ROOT
 from tools.learn.difference import code_lines
 from tools.learn.grading import Answer
-from tools.measure.data.store import Record
+from tools.measure.data.formats import Timing, Timings
 from tools.setup import build, gpu
 
 
@@ -70,7 +72,7 @@ def benchmark_command(topic: Topic, steps: Sequence[Step], solutions: bool) -> l
     return [topic.benchmark.program, *(["--solutions"] if solutions else []), *chosen]
 
 
-def add_pytorch(topic: Topic, timings: Record) -> None:
+def add_pytorch(topic: Topic, timings: Timings) -> None:
     """As one more peer, where the topic has a pytorch.py and PyTorch is installed."""
     script = ROOT / topic.id / "grading" / "pytorch.py"
     if not script.exists() or not find_spec("torch"):
@@ -82,12 +84,13 @@ def add_pytorch(topic: Topic, timings: Record) -> None:
         reason = "".join(ran.stderr.strip().splitlines()[-1:])
         warn(f"PyTorch is left out of {topic.id}: {reason}")
         return
-    peers = json.loads(ran.stdout.splitlines()[-1])
-    for result in timings["results"]:
-        result["peers"] += [peer for case, peer in peers if case == result["case"]]
+    timed = json.loads(ran.stdout.splitlines()[-1])
+    peers = [(case, records.from_json(Timing, peer, script)) for case, peer in timed]
+    for result in timings.results:
+        result.peers.extend(peer for case, peer in peers if case == result.case)
 
 
-def measure(topic: Topic, steps: Sequence[Step], solutions: bool) -> Record:
+def measure(topic: Topic, steps: Sequence[Step], solutions: bool) -> Timings:
     sources = sources_of(steps, solutions)
     with tempfile.TemporaryDirectory() as folder, gpu_to_ourselves():
         result = Path(folder) / "bench.json"
@@ -97,6 +100,6 @@ def measure(topic: Topic, steps: Sequence[Step], solutions: bool) -> Record:
         if not result.exists():
             output = (ran.stdout + ran.stderr).strip()
             raise FailedError(f"The benchmark of {topic.id} stopped ({ran.returncode}):\n{output}")
-        timings = {**read_json(result), "sources": sources}
+        timings = replace(records.read(Timings, result), sources=sources)
         add_pytorch(topic, timings)
         return timings

@@ -12,7 +12,7 @@ from tools.base import machine
 from tools.base.catalog import Step, Topic
 from tools.base.console import err
 from tools.base.errors import CourseError
-from tools.measure.data.store import Record
+from tools.measure.data.formats import KernelMetrics, ProfiledStep
 from tools.measure.timing import bench
 from tools.setup.driver import FORBIDDEN_COUNTERS
 
@@ -43,25 +43,28 @@ def number(text: str) -> float | None:
         return None
 
 
-def blank_kernel(signature: str) -> Record:
+def kernel_of(rows: Sequence[Mapping[str, str]]) -> KernelMetrics:
+    """From the log's rows of one launch, a metric in each."""
+    signature = rows[0]["Kernel Name"]
+    values = {row["Metric Name"]: number(row["Metric Value"]) for row in rows}
+    stalls = {
+        stall[1]: value
+        for metric, value in values.items()
+        if (stall := re.fullmatch(STALL, metric)) and value
+    }
     name = signature.rpartition("(")[0].removeprefix("void ") or signature
-    return {"name": name, **dict.fromkeys(METRICS.values()), "stalls": {}}
+    metrics = {key: values.get(metric) for metric, key in METRICS.items()}
+    return KernelMetrics(name, stalls=stalls, unknown={}, **metrics)
 
 
-def parse(log: str, step_names: Sequence[str]) -> dict[str, list[Record]]:
+def parse(log: str, step_names: Sequence[str]) -> dict[str, list[KernelMetrics]]:
     """Each step's kernels. The benchmark wraps a step's call in an NVTX range of its name."""
-    kernels: dict[str, dict[str, Record]] = {}
+    rows: dict[str, dict[str, list[dict[str, str]]]] = {}
     for row in csv.DictReader(line for line in log.splitlines() if line.startswith('"')):
         ranges = " ".join(cell for column, cell in row.items() if "Range" in column)
         for name in set(re.findall(r"\w+", ranges)).intersection(step_names):
-            launches = kernels.setdefault(name, {})
-            kernel = launches.setdefault(row["ID"], blank_kernel(row["Kernel Name"]))
-            metric, value = row["Metric Name"], number(row["Metric Value"])
-            if metric in METRICS:
-                kernel[METRICS[metric]] = value
-            elif (stall := re.fullmatch(STALL, metric)) and value:
-                kernel["stalls"][stall[1]] = value
-    return {name: list(launches.values()) for name, launches in kernels.items()}
+            rows.setdefault(name, {}).setdefault(row["ID"], []).append(row)
+    return {name: list(map(kernel_of, launches.values())) for name, launches in rows.items()}
 
 
 def run_profiler(program: Sequence[str]) -> str:
@@ -90,7 +93,7 @@ def run_profiler(program: Sequence[str]) -> str:
     return text
 
 
-def collect(topic: Topic, cases: Mapping[Step, str], solutions: bool) -> list[Record]:
+def collect(topic: Topic, cases: Mapping[Step, str], solutions: bool) -> list[ProfiledStep]:
     """Profiles each step at its own case. Starting ncu is slow, so steps share a run."""
     results = []
     for case in dict.fromkeys(cases.values()):
@@ -99,5 +102,5 @@ def collect(topic: Topic, cases: Mapping[Step, str], solutions: bool) -> list[Re
         with err.status(f"Nsight Compute: {topic.id}"):
             kernels = parse(run_profiler(program), [step.name for step in steps])
         for name, launches in kernels.items():
-            results.append({"id": f"{topic.id}/{name}", "case": case, "kernels": launches})
+            results.append(ProfiledStep(f"{topic.id}/{name}", case, launches))
     return results
