@@ -1,6 +1,8 @@
 # How stages, topics and steps are declared. Targets, tests and steps.json all follow from these
 # calls; docs/adding-a-step.md shows them in use.
 
+include("${CMAKE_CURRENT_LIST_DIR}/programs.cmake")
+
 add_custom_target(checks)
 add_custom_target(benchmarks)
 
@@ -173,49 +175,6 @@ function(_warpwise_libraries out user)
     endif()
   endforeach()
   set(${out} "${${out}}" PARENT_SCOPE)
-endfunction()
-
-# The step in `source` as a plain program, and as a module that the benchmark finds in `folder`.
-function(_warpwise_add_programs target source folder)
-  # A student's file may be missing or broken, which must not stop CMake or the default target.
-  set(source "${PROJECT_SOURCE_DIR}/${source}")
-  if(NOT EXISTS "${source}")
-    return()
-  endif()
-  add_executable(${target} EXCLUDE_FROM_ALL "${source}")
-  add_library(${target}.module MODULE EXCLUDE_FROM_ALL "${source}")
-
-  set(arch ${warpwise_gpu})
-  if(arg_ARCH MATCHES "a$" OR arg_ARCH GREATER arch)
-    set(arch ${arg_ARCH})
-  endif()
-  foreach(program ${target} ${target}.module)
-    target_include_directories(${program} PRIVATE "${PROJECT_SOURCE_DIR}")
-    target_link_libraries(${program} PRIVATE CUDA::cudart ${libraries})
-    target_compile_options(${program} PRIVATE -O3 -lineinfo ${arg_FLAGS}
-      "--generate-code=arch=compute_${arch},code=[compute_${arch},sm_${arch}]")
-    set_target_properties(${program} PROPERTIES
-      CUDA_ARCHITECTURES OFF OUTPUT_NAME ${name} PREFIX ""
-      RUNTIME_OUTPUT_DIRECTORY ${folder} LIBRARY_OUTPUT_DIRECTORY ${folder})
-  endforeach()
-endfunction()
-
-# The step in `source` linked with the topic's app, as one program for the simulator and the GPU.
-function(_warpwise_add_app target source folder)
-  if(NOT EXISTS "${PROJECT_SOURCE_DIR}/${source}")
-    return()
-  endif()
-  add_executable(${target} EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/${source}")
-  target_link_libraries(${target} PRIVATE ${topic_target}.app)
-  target_link_options(${target} PRIVATE LINKER:--wrap=main)  # start in common/files/app.cpp
-  set(arch 80)
-  if(warpwise_gpu LESS 80)
-    set(arch ${warpwise_gpu})
-  endif()
-  target_compile_options(${target} PRIVATE -O3 -lineinfo -Xfatbin=-compress=false ${arg_FLAGS}
-    "--generate-code=arch=compute_${arch},code=[compute_${arch},sm_${warpwise_gpu}]")
-  set_target_properties(${target} PROPERTIES
-    CUDA_ARCHITECTURES OFF OUTPUT_NAME ${name}.app RUNTIME_OUTPUT_DIRECTORY ${folder})
 endfunction()
 
 function(_warpwise_finish_topic folder)

@@ -41,21 +41,10 @@ function(warpwise_write_manifest)
     string(REGEX REPLACE "^," "" ${array} "${items}")
   endforeach()
 
-  # The simulator reads the PTX in the program, and takes the place of the shared runtime.
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
-    set(uncompressed -Xfatbin -compress=false)
-  else()
-    set(uncompressed --no-compress)
-  endif()
-  # A host fault's line comes from addr2line, which misreads nvcc's file names in DWARF 5.
-  warpwise_json_array(flags
-    -std=c++17 -Xcompiler -gdwarf-4,-g1 -lineinfo ${uncompressed} -cudart shared)
   if(WARPWISE_SIMULATOR)
-    warpwise_json_object(simulator TEXT library "${WARPWISE_SIMULATOR}" target ""
-                         JSON nvcc_flags "${flags}")
+    warpwise_json_object(simulator TEXT library "${WARPWISE_SIMULATOR}" target "")
   else()
-    warpwise_json_object(simulator TEXT library "$<TARGET_FILE:warpsim>" target warpsim
-                         JSON nvcc_flags "${flags}")
+    warpwise_json_object(simulator TEXT library "$<TARGET_FILE:warpsim>" target warpsim)
   endif()
 
   foreach(array lacks unbuildable)

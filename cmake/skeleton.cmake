@@ -1,13 +1,19 @@
 # Derives a step's skeleton from its solution:
 #
 #   cmake -P cmake/skeleton.cmake SOLUTION.cu [SKELETON.cu]
+#   cmake -DANSWER=FILE.cu -P cmake/skeleton.cmake SOLUTION.cu
+#
+# The second says whether the file is that skeleton, "untouched", or is "started".
 #
 # A region opens with "// TODO:" and closes with "// END". The skeleton keeps the TODO's comment
 # and the code on the "// START WITH:" lines after it, and drops the rest of the region.
 cmake_minimum_required(VERSION 3.22)
 
 set(solution "${CMAKE_ARGV3}")
-if(CMAKE_ARGC LESS 4 OR NOT EXISTS "${solution}" OR IS_DIRECTORY "${solution}")
+if(DEFINED ANSWER)
+  set(solution "${CMAKE_ARGV4}")
+endif()
+if(NOT EXISTS "${solution}" OR IS_DIRECTORY "${solution}")
   message(FATAL_ERROR "There is no solution file '${solution}'.\n"
                       "usage: cmake -P cmake/skeleton.cmake SOLUTION.cu [SKELETON.cu]")
 endif()
@@ -54,6 +60,17 @@ if(NOT DEFINED opened)
   message(FATAL_ERROR "${solution} has no // TODO:, so its skeleton would be the answer")
 elseif(NOT place STREQUAL "outside")
   message(FATAL_ERROR "${solution}:${opened}: this TODO has no // END")
+elseif(DEFINED ANSWER)
+  # Editors change white space, and some add a byte order mark.
+  string(ASCII 239 187 191 mark)
+  file(READ "${ANSWER}" answer)
+  string(REGEX REPLACE "^${mark}|[ \t\r\n]+" "" answer "${answer}")
+  string(REGEX REPLACE "[ \t\r\n]+" "" skeleton "${skeleton}")
+  if(answer STREQUAL skeleton)
+    message(STATUS untouched)
+  else()
+    message(STATUS started)
+  endif()
 elseif(CMAKE_ARGC GREATER 4)
   file(WRITE "${CMAKE_ARGV4}" "${skeleton}")
 else()

@@ -28,10 +28,12 @@ target_link_libraries(warpwise_bench
 add_subdirectory(files)
 
 add_executable(grader
-  grader/compile.cpp grader/execute.cpp grader/gpu.cpp grader/json.cpp grader/main.cpp
-  grader/process.cpp grader/source.cpp)
+  compile/nvcc.cpp compile/source.cpp compile/target.cpp
+  grader/compile_command.cpp grader/execute.cpp grader/gpu.cpp grader/json.cpp grader/main.cpp
+  grader/process.cpp grader/program.cpp)
 target_link_libraries(grader PRIVATE warpwise_support nlohmann_json::nlohmann_json Threads::Threads)
-set_target_properties(grader PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set_target_properties(grader PROPERTIES UNITY_BUILD_BATCH_SIZE 0
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(checks grader)
 configure_file(../cmake/grade.sh.in "${PROJECT_BINARY_DIR}/grade" @ONLY FILE_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

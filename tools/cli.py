@@ -218,7 +218,7 @@ def run(
         "WARPSIM_MAX_REPORTS": max_reports,
     }
     given = {key: str(value) for key, value in settings.items() if value is not None}
-    status, findings = command.run(command.program_named(file, context.obj, arguments), given, sim)
+    status, findings = command.run(*command.program_named(file, context.obj, arguments), given, sim)
     if json_out:
         records.write(json_out, findings)
     raise typer.Exit(status)

@@ -15,17 +15,6 @@
 namespace warpwise {
 namespace {
 
-// The loader splits LD_PRELOAD at spaces, so the library is named bare and found by its folder.
-Strings simulator_environment(const Step& step, const CheckRun& run) {
-  const char* others = std::getenv("LD_LIBRARY_PATH");
-  Strings environment = {"LD_PRELOAD=" + step.simulator.filename().string(),
-                         "LD_LIBRARY_PATH=" + step.simulator.parent_path().string() +
-                             (others != nullptr ? std::string(":") + others : ""),
-                         format("WARPSIM_ARCH=%d", std::stoi(simulated_architecture(step)))};
-  if (!run.profile.empty()) environment.push_back("WARPSIM_PROFILE=" + run.profile.string());
-  return environment;
-}
-
 std::optional<Problem> explain_missing_function(const std::string& errors) {
   const std::string marker = "undefined symbol: ";
   const std::size_t found = errors.rfind(marker);
@@ -90,11 +79,14 @@ Outcome execute(const Step& step, const Path& program, const CheckRun& run) {
                      folder,
                      folder / protocol::kStdout,
                      folder / protocol::kStderr};
-  if (simulated) command.environment = simulator_environment(step, run);
-  for (const auto& [name, value] : {std::pair(protocol::kStep, step.name),
-                                    {protocol::kMode, run.mode},
-                                    {protocol::kFolder, folder},
-                                    {protocol::kArchitecture, least_gpu_architecture(step)}}) {
+  command.environment = (simulated ? simulator_environment : gpu_environment)(step.target);
+  if (!run.profile.empty())
+    command.environment.push_back("WARPSIM_PROFILE=" + run.profile.string());
+  for (const auto& [name, value] :
+       {std::pair(protocol::kStep, step.name),
+        {protocol::kMode, run.mode},
+        {protocol::kFolder, folder},
+        {protocol::kArchitecture, least_gpu_architecture(step.target)}}) {
     command.environment.push_back(name + ("=" + value));
   }
   command.limits = limits_of(run.cpu_seconds, run.memory_megabytes);

@@ -2,34 +2,28 @@
 // on a GPU, and gives the verdict. docs/grading.md describes it from the outside.
 #pragma once
 
-#include <filesystem>
 #include <optional>
-#include <stdexcept>
 #include <string>
-#include <vector>
+
+#include "common/compile/compile.h"
 
 namespace warpwise {
 
-using Path = std::filesystem::path;
-using Strings = std::vector<std::string>;
-
-// Wrong usage or a broken set-up: no fault of the step, so it gets no verdict.
-struct SetupError : std::runtime_error {
-  using std::runtime_error::runtime_error;
+// What steps.json says of the build.
+struct Build {
+  Path root, folder;
+  std::string cmake, cxx, objcopy;
+  Path cudart, check_support;
+  Toolchain toolchain;
 };
 
-// What steps.json says of the build, and of the step being graded.
+// And of one step.
 struct Step {
-  Path root, build;
-  std::string cmake, nvcc, host_compiler, cxx, objcopy;
-  Path cudart, cuda_library_dir, simulator, check_support;
-  std::string gpu_architecture;
-  Strings simulator_flags;
-
+  Build build;
   std::string id, name;
   Path file, solution;
-  std::string architecture;  // the least that the step needs; empty when any will do
-  Strings flags, libraries;
+  Target target;
+  Strings libraries;
   std::string check_target;
   Path check;
   std::string lacking;  // the libraries without which the check cannot be built; empty for none
@@ -52,24 +46,12 @@ struct Verdict {
 };
 
 // json.cpp
-Step read_step(const Path& manifest, const std::string& id);
+Build read_build();
+Step read_step(const std::string& id);
 Outcome read_outcome(const Path& file);
 void write_verdict(const Verdict& verdict, const Path& file);
 
-// source.cpp. `source` is what `file` holds.
-std::string digest(const std::string& source, const Path& scratch);
-// The first character in the code that only looks like C++'s punctuation; empty for none.
-std::string explain_look_alike(const std::string& source, const Path& file);
-// In GBK a character's second byte may be a backslash, which joins the next line to a comment
-// that ends in it. Gives a copy without that, or nothing if the file needs none.
-struct Mended {
-  Path copy;
-  std::string warning;
-};
-std::optional<Mended> mend_comments(const std::string& source, const Path& file,
-                                    const Path& scratch);
-
-// compile.cpp. Each works in `scratch`, a folder of this grading's own.
+// program.cpp. Each works in `scratch`, a folder of this grading's own.
 struct Compiled {
   std::optional<Path> program;  // nothing when the step does not compile
   std::string output;
@@ -79,10 +61,12 @@ struct Compiling {
   Path tree;      // stands in for the course's root, and gets included.d; empty for none
   bool prebuilt;  // the check is known to be up to date
 };
+std::string digest(const std::string& source, const Path& scratch);
 bool equals_skeleton(const Step& step, const Path& file, const Path& scratch);
 Compiled compile(const Step& step, const Path& file, const Path& scratch, const Compiling& how);
-std::string simulated_architecture(const Step& step);
-std::string least_gpu_architecture(const Step& step);
+
+// compile_command.cpp
+int compile_command(int argc, char** argv);
 
 // gpu.cpp
 void add_gpu_outcome(Verdict& verdict, const Outcome& outcome);

@@ -27,31 +27,39 @@ json to_json(const std::optional<Outcome>& outcome) {
           {"device", outcome->device}};
 }
 
-Step to_step(const json& course, const json& entry) {
-  const auto text = [](const json& object, const char* key) {
-    return object.at(key).get<std::string>();
-  };
-  Step step;
-  step.root = text(course, "root");
-  step.build = text(course, "build");
-  step.cmake = text(course, "cmake");
-  step.nvcc = text(course, "nvcc");
-  step.host_compiler = text(course, "host_compiler");
-  step.cxx = text(course, "cxx");
-  step.objcopy = text(course, "objcopy");
-  step.cudart = text(course, "cudart");
-  step.cuda_library_dir = text(course, "cuda_library_dir");
-  step.simulator = text(course.at("simulator"), "library");
-  step.check_support = text(course, "check_support");
-  step.gpu_architecture = text(course, "gpu_architecture");
-  course.at("simulator").at("nvcc_flags").get_to(step.simulator_flags);
+json read_manifest() {
+  return parse(std::filesystem::read_symlink("/proc/self/exe").replace_filename("steps.json"));
+}
 
+std::string text(const json& object, const char* key) { return object.at(key).get<std::string>(); }
+
+Build to_build(const json& course) {
+  Build build;
+  build.root = text(course, "root");
+  build.folder = text(course, "build");
+  build.cmake = text(course, "cmake");
+  build.cxx = text(course, "cxx");
+  build.objcopy = text(course, "objcopy");
+  build.cudart = text(course, "cudart");
+  build.check_support = text(course, "check_support");
+  build.toolchain.nvcc = text(course, "nvcc");
+  build.toolchain.host_compiler = text(course, "host_compiler");
+  build.toolchain.cuda_library_dir = text(course, "cuda_library_dir");
+  build.toolchain.simulator = text(course.at("simulator"), "library");
+  build.toolchain.gpu_architecture = text(course, "gpu_architecture");
+  return build;
+}
+
+Step to_step(const json& course, const json& entry) {
+  Step step;
+  step.build = to_build(course);
   step.id = text(entry, "id");
   step.name = text(entry, "name");
-  step.file = step.root / text(entry, "file");
-  step.solution = step.root / text(entry, "solution");
-  step.architecture = text(entry, "architecture");
-  entry.at("flags").get_to(step.flags);
+  step.file = step.build.root / text(entry, "file");
+  step.solution = step.build.root / text(entry, "solution");
+  step.target.toolchain = step.build.toolchain;
+  step.target.least_architecture = text(entry, "architecture");
+  entry.at("flags").get_to(step.target.flags);
   entry.at("libraries").get_to(step.libraries);
   step.check_target = text(entry, "check_target");
   step.check = text(entry, "check");
@@ -66,8 +74,10 @@ Step to_step(const json& course, const json& entry) {
 
 }  // namespace
 
-Step read_step(const Path& manifest, const std::string& id) {
-  const json course = parse(manifest);
+Build read_build() { return to_build(read_manifest()); }
+
+Step read_step(const std::string& id) {
+  const json course = read_manifest();
   for (const json& entry : course.at("steps")) {
     if (entry.at("id") == id) return to_step(course, entry);
   }

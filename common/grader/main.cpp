@@ -110,17 +110,6 @@ void conclude(Verdict& verdict, const Outcome& outcome) {
   verdict.message = outcome.message;
 }
 
-Compiled compile_as_meant(Step step, const Path& file, const std::string& source,
-                          const Path& scratch, const Options& options) {
-  const std::optional<Mended> mended = mend_comments(source, file, scratch);
-  if (mended) step.flags.push_back("-I" + file.parent_path().string());
-  Compiled compiled =
-      compile(step, mended ? mended->copy : file, scratch,
-              {options.compile_seconds, options.memory_megabytes, options.tree, options.prebuilt});
-  if (mended) compiled.output += mended->warning;
-  return compiled;
-}
-
 Verdict judge(Step step, const Path& file, const std::string& source, const Scratch& scratch,
               const Options& options) {
   const bool profiling = !options.profile.empty();
@@ -137,17 +126,10 @@ Verdict judge(Step step, const Path& file, const std::string& source, const Scra
     return verdict;
   }
 
-  if (source.find_first_not_of(" \t\r\n") == std::string::npos) {
-    conclude(verdict, {"compile-error", "its file is empty",
-                       "Has your editor saved it? `./course reset " + step.id +
-                           "` brings the skeleton back."});
-    return verdict;
-  }
-
-  if (source.find('\0') != std::string::npos) {
-    conclude(verdict, {"compile-error", "is not saved as UTF-8",
-                       "nvcc cannot read UTF-16, which some editors call Unicode. Save the file as "
-                       "UTF-8."});
+  if (const std::optional<Problem> problem = unreadable(source)) {
+    conclude(verdict, {"compile-error", problem->summary,
+                       problem->message + "\n`./course reset " + step.id +
+                           "` brings the skeleton back, and keeps a copy of this file."});
     return verdict;
   }
 
@@ -157,12 +139,15 @@ Verdict judge(Step step, const Path& file, const std::string& source, const Scra
     return verdict;
   }
 
-  Compiled compiled = compile_as_meant(step, file, source, scratch.path(), options);
+  const Compiling how = {options.compile_seconds, options.memory_megabytes, options.tree,
+                         options.prebuilt};
+  Compiled compiled = compile(step, file, scratch.path(), how);
   // An answer may use what an older GPU lacks. Then that GPU is left out, and the verdict stands.
-  if (!compiled.program && least_gpu_architecture(step) != simulated_architecture(step)) {
-    step.architecture = simulated_architecture(step);
+  if (!compiled.program &&
+      least_gpu_architecture(step.target) != simulated_architecture(step.target)) {
+    step.target.least_architecture = simulated_architecture(step.target);
     remove(scratch.path() / "compile.log");
-    compiled = compile_as_meant(step, file, source, scratch.path(), options);
+    compiled = compile(step, file, scratch.path(), how);
   }
   verdict.compiler_output = compiled.output;
   if (!compiled.program) {
@@ -188,7 +173,7 @@ Verdict judge(Step step, const Path& file, const std::string& source, const Scra
 
 // The compiler reads the file for itself, so a save meanwhile leaves it open what was graded.
 Verdict grade(const Step& step, const Path& file, const Options& options) {
-  const Scratch scratch(step.build);
+  const Scratch scratch(step.build.folder);
   std::error_code missing;
   const auto saved = last_write_time(file, missing);
   const std::string source = read_file(file);
@@ -221,7 +206,7 @@ void print(const Verdict& verdict) {
 
 int grade_and_report(const Options& options) {
   const Path build = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const Step step = read_step(build / "steps.json", options.id);
+  const Step step = read_step(options.id);
   const bool in_place = options.file.empty();
   const Path file = !in_place ? options.file : options.solution ? step.solution : step.file;
   if (file != step.file && !is_regular_file(file)) {
@@ -252,6 +237,8 @@ int grade_and_report(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
+    if (argc > 1 && std::string(argv[1]) == "compile")
+      return warpwise::compile_command(argc - 1, argv + 1);
     return warpwise::grade_and_report(warpwise::parse_options(argc, argv));
   } catch (const std::exception& error) {
     std::cerr << "grade: " << error.what() << '\n';

@@ -122,6 +122,19 @@ def test_dates_in_the_future_are_mended_in_our_files_and_left_in_the_students(co
     assert left == set(root.glob("stage*/*/[0-9]*.cu"))
 
 
+def test_a_steps_own_target_keeps_the_line_after_a_gbk_comment_and_follows_its_headers(checkout):
+    """What `bench` and `app` run is built by the same rule."""
+    file, header = checkout.root / f"{NAIVE}.cu", checkout.root / "common/my own.h"
+    header.write_text("constexpr int kStatus = 7;")
+    source = '#include "common/my own.h"\nint main() {  // 運\nreturn kStatus;\n}\n'
+    file.write_bytes(source.encode("gbk"))
+    build = [checkout.course.manifest["cmake"], "--build", checkout.build, "--target"]
+    subprocess.run([*build, NAIVE.replace("/", ".")], check=True)
+    assert subprocess.run([checkout.build / "stage2_memory/matmul/steps/1_naive"]).returncode == 7
+    header.write_text("#error edited")
+    assert subprocess.run([*build, NAIVE.replace("/", ".")]).returncode != 0
+
+
 def test_a_deleted_step_is_not_started_and_is_told_the_way_back(checkout):
     (checkout.root / f"{NAIVE}.cu").unlink()
     results, output = checkout.ctest("-R", NAIVE)

@@ -1,8 +1,12 @@
 """cmake/skeleton.cmake, which derives a skeleton from a solution."""
 
+import subprocess
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from tests.grading.course import ROOT
 
 SOLUTION = """before;
   // TODO: do it,
@@ -50,6 +54,27 @@ def test_keeps_the_todo_and_the_starter_code_and_drops_the_answer(derive, newlin
 @given(st.text(';[]\\"${}<>@#() \t\nax³'))
 def test_code_outside_a_region_is_copied_exactly(derive, code):
     assert derive(f"{code}\n{SOLUTION}{code}") == f"{code}\n{SKELETON}{code}"
+
+
+@pytest.mark.parametrize(
+    ("answer", "state"),
+    [
+        (
+            b"\xef\xbb\xbf" + SKELETON.replace("\n", " \r\n").replace("  ", "\t").encode(),
+            "untouched",
+        ),
+        (SKELETON.encode() + b";", "started"),
+        (SKELETON.encode() + "// 運".encode("gbk"), "started"),
+        (SKELETON.encode("utf-16"), "started"),
+        (b"", "started"),
+    ],
+)
+def test_only_white_space_and_a_byte_order_mark_leave_it_untouched(course, tmp_path, answer, state):
+    (tmp_path / "solution.cu").write_text(SOLUTION)
+    (tmp_path / "my [1]; answer.cu").write_bytes(answer)
+    script = ["-DANSWER=my [1]; answer.cu", "-P", ROOT / "cmake/skeleton.cmake", "solution.cu"]
+    said = subprocess.check_output([course.manifest["cmake"], *script], cwd=tmp_path, text=True)
+    assert said == f"-- {state}\n"
 
 
 @pytest.mark.parametrize(

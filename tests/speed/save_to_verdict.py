@@ -17,7 +17,6 @@ from pathlib import Path
 from tools.base.catalog import Step
 from tools.base.paths import ROOT
 from tools.learn.grading import GRADER
-from tools.run.compiler import step_flags
 from tools.setup import build
 
 WAYS = ("grade", "./course check")
@@ -36,7 +35,9 @@ def measure(step: Step, runs: int, by_clock: bool) -> list[float]:
     """The median time of nvcc and of each way. They take turns, so that load hits all alike."""
     with tempfile.TemporaryDirectory() as folder:
         answer = [step.id, "--file", step.solution, "--sim"]
-        flags = step_flags(step, [])
+        flags = [*step.flags, *(f"-l{library}" for library in step.libraries)]
+        if least := step.architecture:
+            flags.append(f"-gencode=arch=compute_{least},code=sm_{least}")
         commands: list[list[object]] = [
             [*build.compilers().command(), "-I.", step.solution, *flags, "-o", Path(folder, "a")],
             [GRADER, *answer],

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from tools.base.errors import CourseError
 from tools.run import command, compiler
 from tools.run.findings import Fault, Findings
 
@@ -65,61 +64,17 @@ def test_a_compile_error_shows_nvccs_message(run):
     assert '"VALUE" is undefined' in ran.stderr
 
 
-@pytest.mark.parametrize(
-    ("flags", "expected"),
-    [
-        ([], compiler.DEFAULT_ARCHITECTURE),
-        (["-arch", "native", "-O3"], [*compiler.DEFAULT_ARCHITECTURE, "-O3"]),
-        (["-arch=native"], compiler.DEFAULT_ARCHITECTURE),
-        (["-arch=sm_90"], ["-arch=sm_90"]),
-        (
-            ["-arch=compute_86", "-code=sm_86"],
-            ["-arch=compute_86", "-code=sm_86", "-gencode", "arch=compute_86,code=compute_86"],
-        ),
-    ],
-)
-def test_the_users_architecture_wins_and_always_has_ptx(flags, expected):
-    assert compiler.with_ptx(flags) == expected
-
-
-@pytest.mark.parametrize(
-    ("flags", "expected"),
-    [
-        ("-O3", 80),
-        ("-arch=sm_75", 80),
-        ("-arch sm_89", 89),
-        ("-gencode arch=compute_90a,code=sm_90a", 90),
-    ],
-)
-def test_the_simulated_gpu_is_one_that_could_run_the_program(flags, expected):
-    assert compiler.simulated_architecture(flags.split()) == expected
-
-
 def test_a_library_that_is_included_but_not_linked_is_named(tmp_path):
     source = tmp_path / "gemm.cu"
     source.write_text('#include <cublas_v2.h>\n#include "curand.h"\n#include <curand_kernel.h>\n')
-    assert compiler.missing_libraries([source], ["-lcurand"]) == ["-lcublas"]
+    assert compiler.Program([source], ["-lcurand"]).missing_libraries() == ["-lcublas"]
 
 
-@pytest.mark.parametrize("flags", [["-c"], ["-o", "x"], ["-cudart=static"], ["--cudart", "none"]])
-def test_flags_that_would_bypass_the_simulator_are_refused(flags):
-    with pytest.raises(CourseError, match=r"Leave"):
-        compiler.refuse_unusable([], flags)
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "words"),
-    [
-        ("a$b.cu", b"int main() {}", "Rename"),
-        ("notes.md", b"int main() {}", "should end in .cu"),
-        ("wide.cu", "int main() {}".encode("utf-16"), "Save it as UTF-8"),
-        ("unsaved.cu", b"\n", "is empty"),
-    ],
-)
-def test_a_file_that_nvcc_would_misread_is_refused(tmp_path, name, content, words):
-    (tmp_path / name).write_bytes(content)
-    with pytest.raises(CourseError, match=words):
-        compiler.refuse_unusable([tmp_path / name], [])
+def test_a_file_that_nvcc_would_misread_is_wrong_usage(course, tmp_path):
+    (tmp_path / "wide.cu").write_text(PROGRAM, "utf-16")
+    ran = course("run", "wide.cu", cwd=tmp_path)
+    assert ran.returncode == 2
+    assert "course: wide.cu: is not saved as UTF-8" in ran.stderr
 
 
 @pytest.mark.parametrize(

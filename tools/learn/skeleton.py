@@ -1,7 +1,8 @@
-"""A step as the student first gets it, derived afresh from its solution."""
+"""A step as the student first gets it. cmake/skeleton.cmake derives it, and compares with it."""
 
 import hashlib
 import subprocess
+import tempfile
 
 from tools.base.catalog import Step
 from tools.base.errors import CourseError
@@ -9,23 +10,29 @@ from tools.base.files import write_bytes
 from tools.base.paths import BUILD, ROOT
 
 SCRIPT = ROOT / "cmake" / "skeleton.cmake"
-BOM = b"\xef\xbb\xbf"
+
+
+def run_script(step: Step, *settings: str) -> bytes:
+    ran = subprocess.run(["cmake", *settings, "-P", SCRIPT, step.solution], capture_output=True)
+    if ran.returncode != 0:
+        raise CourseError(f"Could not derive the skeleton of {step.id}:\n{ran.stderr.decode()}")
+    return ran.stdout
 
 
 def derive(step: Step) -> bytes:
-    """Kept in the build folder, since showing progress asks for every step's."""
-    origin = hashlib.sha256(SCRIPT.read_bytes() + step.solution.read_bytes()).hexdigest()
-    kept = BUILD / "skeletons" / f"{origin}.txt"
+    return run_script(step)
+
+
+def is_untouched(step: Step, source: bytes) -> bool:
+    """The reply is kept in the build folder, since showing progress asks about every step."""
+    origin = hashlib.sha256(SCRIPT.read_bytes() + step.solution.read_bytes() + b"\0" + source)
+    kept = BUILD / "skeletons" / origin.hexdigest()
     if not kept.exists():
-        ran = subprocess.run(["cmake", "-P", SCRIPT, step.solution], capture_output=True)
-        if ran.returncode != 0:
-            raise CourseError(f"Could not derive the skeleton of {step.id}:\n{ran.stderr.decode()}")
-        write_bytes(kept, ran.stdout)
-    return kept.read_bytes()
-
-
-def without_spacing(source: bytes) -> bytes:
-    return b"".join(source.removeprefix(BOM).split())
+        with tempfile.NamedTemporaryFile() as answer:
+            answer.write(source)
+            answer.flush()
+            write_bytes(kept, run_script(step, f"-DANSWER={answer.name}"))
+    return kept.read_bytes() == b"-- untouched\n"
 
 
 def is_started(step: Step) -> bool:
@@ -33,4 +40,4 @@ def is_started(step: Step) -> bool:
         source = step.file.read_bytes()
     except FileNotFoundError:
         return False
-    return without_spacing(source) != without_spacing(derive(step))
+    return not is_untouched(step, source)

@@ -9,8 +9,9 @@ from tools.base.errors import CourseError
 from tools.base.paths import BUILD
 from tools.learn import grading
 from tools.learn.verdicts import is_done, known_status
+from tools.run import compiler
 from tools.run.process import ending, exit_status, run_in_foreground
-from tools.run.simulate import simulator_environment, toolkit_environment
+from tools.run.simulate import provide_simulator
 from tools.setup import build, gpu
 
 
@@ -50,9 +51,12 @@ def built_program(step: Step, solutions: bool) -> Path:
 def run(step: Step, arguments: Sequence[str], solutions: bool, simulator_only: bool) -> int:
     program = built_program(step, solutions)
     device = None if simulator_only else gpu.usable()
-    env = toolkit_environment() if device else simulator_environment(program)
+    source = compiler.Program([step.solution if solutions else step.file], step=step)
+    plan = compiler.plan(source, "gpu" if device else "simulator", program)
+    if not device:
+        provide_simulator(plan)
     note(f"{'Our' if solutions else 'Your'} {step.id}, on the {device or 'simulator'}")
-    status = run_in_foreground([str(program), *arguments], env, None)
+    status = run_in_foreground([str(program), *arguments], plan.environment, None)
     if status < 0:
         err.print(f"✗ The program {ending(status)}.", style="red")
     return exit_status(status)

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -15,39 +15,35 @@ from tools.base.console import err, note, plural, warn
 from tools.base.errors import CourseError
 from tools.base.paths import COMMAND
 from tools.run import compiler
+from tools.run.compiler import Plan, Program
 from tools.run.findings import Findings, GpuRun
 from tools.run.process import RecordedInput, ending, exit_status
-from tools.run.simulate import simulate, toolkit_environment
+from tools.run.simulate import simulate
 from tools.setup import build, gpu
 
 # After `limit` nobody knows whether the kernel ever ends.
 MAY_DEADLOCK = {"hang", "divergent-barrier", "bad-mask", "limit"}
 GPU_SECONDS = 60
+SOURCE_SUFFIXES = {".cu", ".cpp", ".cc", ".cxx", ".c"}
 
 
-@dataclass(frozen=True)
-class Program:
-    sources: Sequence[Path]
-    flags: Sequence[str]
-    arguments: Sequence[str]
-
-
-def program_named(name: str, flags: Sequence[str], arguments: Sequence[str]) -> Program:
-    """A file or a step. More sources may follow the first, as on nvcc's own command line."""
-    more = list(
-        takewhile(lambda word: Path(word).suffix.lower() in compiler.SOURCE_SUFFIXES, arguments)
-    )
+def program_named(
+    name: str, flags: Sequence[str], words: Sequence[str]
+) -> tuple[Program, Sequence[str]]:
+    """A file or a step, and its arguments. More sources may follow the first, as for nvcc."""
+    more = list(takewhile(lambda word: Path(word).suffix.lower() in SOURCE_SUFFIXES, words))
     source, course = Path(name), build.course()
     if not source.is_file() and not source.suffix:
         source = course.step(name).file
-    for step in course.steps:
-        if source.resolve() == step.file and not source.exists():
+    place = source.resolve()
+    step = next((each for each in course.steps if place in (each.file, each.solution)), None)
+    if not source.exists():
+        if step and place == step.file:
             raise CourseError(f"{step.id}.cu is missing. `{COMMAND} reset {step.id}` restores it.")
-        if source.resolve() in (step.file, step.solution):
-            flags = compiler.step_flags(step, flags)
-    if not source.exists() and (close := course.files_like(source)):
-        raise CourseError(f"There is no file {source}. Did you mean:{listed(close)}")
-    return Program([source, *map(Path, more)], flags, arguments[len(more) :])
+        close = course.files_like(source)
+        advice = f" Did you mean:{listed(close)}" if close else ""
+        raise CourseError(f"There is no file {source}.{advice}")
+    return Program([source, *map(Path, more)], flags, step), words[len(more) :]
 
 
 def fault_kinds(findings: Findings) -> list[str]:
@@ -86,14 +82,14 @@ def reason_to_spare_gpu(status: int, findings: Findings) -> str | None:
     return None
 
 
-def run_on_gpu(program: Program, binary: Path, stdin: bytes, device: str) -> GpuRun:
-    if not compiler.compile_program(program.sources, compiler.gpu_flags(program.flags), binary):
+def run_on_gpu(plan: Plan, arguments: Sequence[str], stdin: bytes, device: str) -> GpuRun:
+    if not plan.compile():
         return GpuRun(device, skipped="it does not compile for this GPU")
     err.print(f"\nOn the GPU, {gpu.usable()}:", style="bold")
     try:
         status = subprocess.run(
-            [binary, *program.arguments],
-            env=toolkit_environment(),
+            [plan.binary, *arguments],
+            env=plan.environment,
             input=stdin,
             stdout=sys.stderr,
             timeout=GPU_SECONDS,
@@ -106,32 +102,31 @@ def run_on_gpu(program: Program, binary: Path, stdin: bytes, device: str) -> Gpu
 
 
 def run(
-    program: Program, settings: Mapping[str, str], simulator_only: bool
+    program: Program, arguments: Sequence[str], settings: Mapping[str, str], simulator_only: bool
 ) -> tuple[int, Findings]:
     """The exit status for the command, and what --json writes."""
-    compiler.refuse_unusable(program.sources, program.flags)
-    if compiler.uses_libraries(program.sources, program.flags):
-        build.fetch_libraries()
     device = None if simulator_only else gpu.usable()
     with tempfile.TemporaryDirectory(prefix="warpwise-") as folder:
         binary = Path(folder) / "program"
-        flags = compiler.simulator_flags(program.flags)
-        if not compiler.compile_program(program.sources, flags, binary):
+        plan = compiler.plan(program, "simulator", binary)
+        if program.uses_libraries():
+            build.fetch_libraries()
+        if not plan.compile():
             err.print(f"✗ {program.sources[0]} does not compile, so nothing ran.", style="red")
-            if missing := compiler.missing_libraries(program.sources, program.flags):
+            if missing := program.missing_libraries():
                 warn(f"To link its libraries, end the command with: -- {' '.join(missing)}")
             return 1, Findings("compile-error")
         recorded = RecordedInput() if device else None
         stdin = recorded.reader if recorded else None
-        simulated = {"WARPSIM_ARCH": str(compiler.simulated_architecture(program.flags))}
-        status, findings = simulate(binary, program.arguments, {**simulated, **settings}, stdin)
+        status, findings = simulate(plan, arguments, settings, stdin)
         findings = replace(findings, exit_status=exit_status(status))
         summarise(status, findings)
         if recorded and device:
             if reason := reason_to_spare_gpu(status, findings):
                 outcome = GpuRun(device.name, skipped=reason)
             else:
-                outcome = run_on_gpu(program, binary, bytes(recorded.data), device.name)
+                plan = compiler.plan(program, "gpu", binary)
+                outcome = run_on_gpu(plan, arguments, bytes(recorded.data), device.name)
             findings = replace(findings, gpu=outcome)
             if outcome.skipped:
                 warn(f"Not run on the GPU: {outcome.skipped}.")

@@ -102,6 +102,13 @@ def first_checks(steps: Sequence[catalog.Step]) -> None:
         build(["grader", *sorted(unbuilt)], what)
 
 
+@cache
+def grader() -> Path:
+    """The grader, up to date."""
+    build(["grader"], "the grader")
+    return BUILD / "grader"
+
+
 def simulator() -> Path:
     """The simulator's library, up to date."""
     entry = manifest().simulator

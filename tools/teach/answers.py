@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -61,11 +62,8 @@ def candidates(copy: Copy, steps: Sequence[Step]) -> dict[str, Candidates]:
 
 
 def same_code(one: bytes, other: bytes) -> bool:
-    return skeleton.without_spacing(one) == skeleton.without_spacing(other)
-
-
-def is_untouched(step: Step, source: bytes) -> bool:
-    return same_code(source, skeleton.derive(step))
+    first, second = (b"".join(each.removeprefix(BOM_UTF8).split()) for each in (one, other))
+    return first == second
 
 
 def choose(copy: Copy, step: Step, found: Candidates) -> PurePosixPath:
@@ -79,7 +77,7 @@ def choose(copy: Copy, step: Step, found: Candidates) -> PurePosixPath:
             f"Move it to {step.topic}/ if it answers this one, or grade one of them at a time."
         )
     source = copy.read(file)
-    rivals = found if is_untouched(step, source) else closest
+    rivals = found if skeleton.is_untouched(step, source) else closest
     if others := [str(other) for other, _ in rivals if not same_code(copy.read(other), source)]:
         raise AmbiguousError(
             f"different files could be the answer:{listed([str(file), *others])}\n"

@@ -10,6 +10,7 @@ from tools.base import machine, records
 from tools.base.catalog import Step
 from tools.base.console import err, note, out, plural
 from tools.base.paths import shown
+from tools.learn import skeleton
 from tools.learn.verdicts import is_done
 from tools.setup import build
 from tools.teach import answers, copies, gradebook
@@ -40,7 +41,7 @@ def find(copy: copies.Copy, step: Step, found: answers.Candidates) -> answers.So
         return Mark("missing", f"no {step.name}.cu was handed in for this step")
     try:
         file = answers.choose(copy, step, found)
-        if answers.is_untouched(step, copy.read(file)):
+        if skeleton.is_untouched(step, copy.read(file)):
             return Mark("not-started", "not started")
         return answers.with_helpers(copy, step, file)
     except answers.AmbiguousError as error:

@@ -1,18 +1,16 @@
-// A step's bytes as an editor saved them, and what in them would mislead the compiler.
+// A source's bytes as an editor saved them, and what in them would mislead the compiler.
 #include <algorithm>
 #include <fstream>
 #include <sstream>
 #include <string_view>
 
-#include "common/grader/grader.h"
-#include "common/grader/process.h"
+#include "common/compile/compile.h"
 #include "common/support/text.h"
 
 namespace warpwise {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr std::size_t kDigestLength = 64;
 
 // What a Chinese input method types in place of C++'s punctuation, or a web page holds.
 struct LookAlike {
@@ -71,21 +69,24 @@ std::string explain(const LookAlike& found, const std::string& place) {
          "`. They only look alike.\nRetype it, with your input method set to English.";
 }
 
+}  // namespace
+
 void write_file(const Path& file, const std::string& content) {
   if (!(std::ofstream(file, std::ios::binary) << content << std::flush)) {
     throw SetupError("cannot write " + file.string());
   }
 }
 
-}  // namespace
-
-std::string digest(const std::string& source, const Path& scratch) {
-  write_file(scratch / "source", source);
-  const Path sum = scratch / "source.sum";
-  if (!run_process({{"sha256sum", "source"}, scratch, sum, sum}).succeeded()) {
-    throw SetupError("sha256sum failed: " + read_file(sum));
+std::optional<Problem> unreadable(const std::string& source) {
+  if (source.find_first_not_of(" \t\r\n") == std::string::npos) {
+    return Problem{"its file is empty", "Has your editor saved it?"};
   }
-  return read_file(sum).substr(0, kDigestLength);
+  if (source.find('\0') != std::string::npos) {
+    return Problem{"is not saved as UTF-8",
+                   "nvcc cannot read UTF-16, which some editors call Unicode. Save the file as "
+                   "UTF-8."};
+  }
+  return std::nullopt;
 }
 
 std::string explain_look_alike(const std::string& source, const Path& file) {
@@ -104,7 +105,7 @@ std::string explain_look_alike(const std::string& source, const Path& file) {
 }
 
 std::optional<Mended> mend_comments(const std::string& source, const Path& file,
-                                    const Path& scratch) {
+                                    const Path& folder) {
   std::istringstream lines(
       source.substr(starts_with(source, kByteOrderMark) ? kByteOrderMark.size() : 0));
   std::string mended;
@@ -119,14 +120,14 @@ std::optional<Mended> mend_comments(const std::string& source, const Path& file,
   }
   if (first == 0) return std::nullopt;
 
-  const Path copy = scratch / "mended" / file.filename();
-  create_directory(copy.parent_path());
+  const Path copy = folder / file.filename();
+  create_directories(folder);
   std::ostringstream origin;  // A path is written in quotes, with C's escapes.
   origin << "#line 1 " << file << '\n';
   write_file(copy, origin.str() + mended);
   return Mended{copy, format("%s:%d: warning: in GBK, this comment's last character ends in a "
                              "backslash, so nvcc\nwould drop the next line. It was graded as you "
-                             "meant it. To build it, save it as UTF-8.\n",
+                             "meant it. For nvcc itself, save it as UTF-8.\n",
                              file.filename().c_str(), first)};
 }
 

@@ -1,0 +1,162 @@
+// The architectures that a program is built for, its flags, and the environment that it runs in.
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/compile/compile.h"
+
+namespace warpwise {
+namespace {
+
+constexpr int kOldestSimulated = 80;
+
+Strings arch_values(const Strings& flags) {
+  return values_of(flags, {"-arch", "--gpu-architecture"});
+}
+
+Strings gencode_values(const Strings& flags) {
+  return values_of(flags, {"-gencode", "--generate-code"});
+}
+
+// The architecture in a value such as sm_90 or arch=compute_90a,code=sm_90a; empty for none.
+std::string architecture_in(const std::string& value) {
+  const std::size_t start = value.find_first_of("0123456789");
+  return start == std::string::npos ? "" : value.substr(start, value.find(',', start) - start);
+}
+
+// `-arch=native` is machine code alone, for a GPU that may not be there.
+Strings without_native(const Strings& flags) {
+  Strings kept;
+  for (const std::string& flag : flags) {
+    if (flag == "native" && !kept.empty() && !arch_values({kept.back()}).empty()) {
+      kept.pop_back();
+    } else if (arch_values({flag}) != Strings{"native"}) {
+      kept.push_back(flag);
+    }
+  }
+  return kept;
+}
+
+std::string generate(const std::string& from, const std::string& code) {
+  return "--generate-code=arch=compute_" + from + ",code=" + code;
+}
+
+std::string ptx_and_machine_code(const std::string& architecture) {
+  return generate(architecture, "[compute_" + architecture + ",sm_" + architecture + "]");
+}
+
+// The simulator reads PTX, so that is added where the flags ask for machine code alone.
+Strings missing_ptx(const Strings& flags) {
+  Strings requests = gencode_values(flags);
+  for (const std::string& arch : arch_values(flags)) {
+    for (const std::string& code : values_of(flags, {"-code", "--gpu-code"})) {
+      requests.push_back(arch + ",code=" + code);
+    }
+  }
+  const auto has_ptx = [](const std::string& request) {
+    return request.find("compute_", request.find("code=")) != std::string::npos;
+  };
+  if (requests.empty() || std::any_of(requests.begin(), requests.end(), has_ptx)) return {};
+  const std::string architecture = architecture_in(requests.front());
+  return {generate(architecture, "compute_" + architecture)};
+}
+
+// The simulator gets machine code too, since only the assembler knows registers and refuses too
+// much shared memory. A name that ends in `a` runs on that one architecture alone.
+Strings code_generation(const Target& target) {
+  const std::string& gpu = target.toolchain.gpu_architecture;
+  const std::string& least = target.least_architecture;
+  if (target.runs_on == RunsOn::kGpu) {
+    const bool will_do =
+        least.empty() || (least.back() != 'a' && std::stoi(least) <= std::stoi(gpu));
+    return {ptx_and_machine_code(will_do ? gpu : least)};
+  }
+  const std::string simulated = simulated_architecture(target);
+  Strings flags = {ptx_and_machine_code(simulated)};
+  if (target.runs_on == RunsOn::kSimulator) return flags;
+  if (std::stoi(gpu) > std::stoi(simulated) && simulated.back() != 'a') {
+    flags.push_back(generate(simulated, "sm_" + gpu));
+  } else if (least_gpu_architecture(target) != simulated) {
+    flags.push_back(generate(gpu, "sm_" + gpu));
+  }
+  return flags;
+}
+
+std::string prepended(const char* variable, const std::string& entries) {
+  const char* others = std::getenv(variable);
+  const bool more = others != nullptr && *others != '\0';
+  return variable + ("=" + entries) + (more ? std::string(":") + others : "");
+}
+
+}  // namespace
+
+Strings values_of(const Strings& flags, const Strings& names) {
+  Strings values;
+  for (std::size_t at = 0; at < flags.size(); ++at) {
+    const std::size_t equals = flags[at].find('=');
+    if (std::find(names.begin(), names.end(), flags[at].substr(0, equals)) == names.end()) continue;
+    const std::string following = at + 1 < flags.size() ? flags[at + 1] : "";
+    values.push_back(equals == std::string::npos ? following : flags[at].substr(equals + 1));
+  }
+  return values;
+}
+
+// The oldest GPU that the simulator can stand in for and that runs the program. The code that is
+// generated for the simulator, and the device that it reports, both follow from this.
+std::string simulated_architecture(const Target& target) {
+  Strings chosen = arch_values(target.flags);
+  append(chosen, gencode_values(target.flags));
+  std::string oldest;
+  for (const std::string& value : chosen) {
+    const std::string each = architecture_in(value);
+    if (!each.empty() && (oldest.empty() || std::stoi(each) < std::stoi(oldest))) oldest = each;
+  }
+  if (oldest.empty()) oldest = target.least_architecture;
+  return std::atoi(oldest.c_str()) < kOldestSimulated ? std::to_string(kOldestSimulated) : oldest;
+}
+
+std::string least_gpu_architecture(const Target& target) {
+  if (!target.least_architecture.empty()) return target.least_architecture;
+  return std::to_string(std::min(kOldestSimulated, std::stoi(target.toolchain.gpu_architecture)));
+}
+
+Strings nvcc_flags(const Target& target) {
+  const bool simulated = target.runs_on != RunsOn::kGpu;
+  const Strings own = simulated ? without_native(target.flags) : target.flags;
+  const auto lacks = [&](const Strings& names) { return values_of(own, names).empty(); };
+  Strings flags;
+  if (!target.toolchain.host_compiler.empty()) flags = {"-ccbin", target.toolchain.host_compiler};
+  if (lacks({"-std", "--std"})) flags.emplace_back("-std=c++17");
+  if (lacks({"-G", "--device-debug", "-lineinfo", "--generate-line-info"})) {
+    flags.emplace_back("-lineinfo");
+  }
+  if (simulated) {
+    // The simulator reads the PTX in the program, and takes the place of the shared runtime. A host
+    // fault's line comes from addr2line, which misreads nvcc's file names in DWARF 5.
+    append(flags, {"-Xfatbin", "-compress=false", "-Xcompiler", "-gdwarf-4"});
+    if (lacks({"-g", "--debug"})) append(flags, {"-Xcompiler", "-g1"});
+    if (lacks({"-cudart", "--cudart"})) append(flags, {"-cudart", "shared"});
+  }
+  if (arch_values(own).empty() && gencode_values(own).empty()) {
+    append(flags, code_generation(target));
+  } else if (simulated) {
+    append(flags, missing_ptx(own));
+  }
+  append(flags, own);
+  return flags;
+}
+
+// The loader splits LD_PRELOAD at spaces, so the library is named bare and found by its folder.
+Strings simulator_environment(const Target& target) {
+  const Toolchain& tools = target.toolchain;
+  return {prepended("LD_PRELOAD", tools.simulator.filename()),
+          prepended("LD_LIBRARY_PATH",
+                    tools.simulator.parent_path().string() + ":" + tools.cuda_library_dir.string()),
+          "WARPSIM_ARCH=" + std::to_string(std::stoi(simulated_architecture(target))),
+          "CUDA_VISIBLE_DEVICES="};  // a library with a runtime of its own must not reach a GPU
+}
+
+Strings gpu_environment(const Target& target) {
+  return {prepended("LD_LIBRARY_PATH", target.toolchain.cuda_library_dir)};
+}
+
+}  // namespace warpwise
