@@ -98,7 +98,6 @@ function(warpwise_step name title)
   else()
     set(test ${id})
     add_test(NAME ${test} COMMAND "${PROJECT_BINARY_DIR}/grade" ${id})
-    set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77)
   endif()
   set_tests_properties(${test} PROPERTIES LABELS "${labels}")
 

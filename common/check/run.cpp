@@ -72,7 +72,11 @@ class Capture {
   }
   message.erase(0, message.find_first_not_of('\n', message.find('\n')));
   const warpsim::Fault& first = faults.front();
-  if (first.kind == "unsupported") skip("the simulator lacks something: " + first.message, message);
+  if (first.kind == "unsupported") {
+    skip(
+        "the simulator lacks something: " + first.message,
+        message + "\n\nThe answer was not judged, so the step is not done. Solve it without that.");
+  }
   refuse(first.message, message);
 }
 

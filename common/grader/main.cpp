@@ -14,7 +14,7 @@ namespace warpwise {
 namespace {
 
 constexpr int kExitSetup = 2;
-constexpr int kExitSkipped = 77;  // CTest's SKIP_RETURN_CODE
+constexpr int kExitSkipped = 77;
 
 constexpr const char* kUsage = R"(usage: grade STEP [options]
   --solution        grade the step's solution

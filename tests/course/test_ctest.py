@@ -17,6 +17,7 @@ from tests.grading.course import ROOT
 
 NAIVE = "stage2_memory/matmul/1_naive"
 TILED = "stage2_memory/matmul/2_tiled"
+TOPICS = ["stage1_basics/hello", "stage2_memory/matmul", "stage2_memory/transpose"]
 TOMORROW = int(time.time()) + 24 * 3600
 
 
@@ -40,17 +41,21 @@ class Checkout:
             shutil.copytree(ROOT / name, self.root / name)
         for path in self.root.rglob("*"):
             os.utime(path, (TOMORROW, TOMORROW))
-        self.skeletons = {step.id: course.skeleton(step.solution) for step in course.steps}
+        self.skeletons = {
+            step.id: course.skeleton(step.solution) for step in course.steps if step.topic in TOPICS
+        }
 
         options = [
             f"-DWARPWISE_SIMULATOR={self.simulator}",
-            f"-DWARPWISE_TOPICS={';'.join(topic['id'] for topic in course.manifest['topics'])}",
+            f"-DWARPWISE_TOPICS={';'.join(TOPICS)}",
             f"-DCMAKE_CUDA_COMPILER={course.manifest['nvcc']}",
             f"-DCUDA_cudart_LIBRARY={runtime}",
             *course.header_options(),
         ]
         command = [course.manifest["cmake"], "-S", self.root, "-B", self.build, *options]
         subprocess.run(command, check=True)
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        self.left_in_the_future = {path for path in files if path.stat().st_mtime == TOMORROW}
 
     def write(self, step_id, text):
         (self.root / f"{step_id}.cu").write_text(text)
@@ -115,11 +120,8 @@ def test_grading_again_links_nothing_that_another_grader_may_be_using(checkout):
     assert libraries() == before
 
 
-def test_dates_in_the_future_are_mended_in_our_files_and_left_in_the_students(course, tmp_path):
-    root = Checkout(course, tmp_path).root
-    files = (path for path in root.rglob("*") if path.is_file())
-    left = {path for path in files if path.stat().st_mtime == TOMORROW}
-    assert left == set(root.glob("stage*/*/[0-9]*.cu"))
+def test_dates_in_the_future_are_mended_in_our_files_and_left_in_the_students(configured):
+    assert configured.left_in_the_future == set(configured.root.glob("stage*/*/[0-9]*.cu"))
 
 
 def test_a_steps_own_target_keeps_the_line_after_a_gbk_comment_and_follows_its_headers(checkout):
@@ -143,7 +145,8 @@ def test_a_deleted_step_is_not_started_and_is_told_the_way_back(checkout):
 
 
 def test_labels_select_a_stage_or_the_core(checkout):
-    steps = checkout.course.manifest["steps"]
+    steps = [step for step in checkout.course.manifest["steps"] if step["topic"] in TOPICS]
+    assert {step["core"] for step in steps} == {True, False}
     core, _ = checkout.ctest("-N", "-L", "core")
     stage, _ = checkout.ctest("-N", "-L", "stage2_memory")
     assert list(core) == [step["id"] for step in steps if step["core"]]
@@ -161,10 +164,11 @@ def test_without_the_simulator_a_solution_fails(checkout):
     assert "the simulator is absent" in output
 
 
-def test_what_the_simulator_lacks_is_skipped_not_failed(checkout):
+def test_what_the_simulator_lacks_is_skipped_and_ctest_does_not_pass_it(checkout):
     solution = checkout.course.step(NAIVE).solution.read_text()
     lacking = "float sum = tex1Dfetch<float>(cudaTextureObject_t(m), 0);"
     checkout.write(NAIVE, solution.replace("float sum = 0;", lacking))
     results, _ = checkout.ctest("-R", NAIVE)
-    assert results == {NAIVE: "Skipped"}
+    assert results == {NAIVE: "Failed"}
+    assert checkout.verdict(NAIVE)["status"] == "skipped"
     assert "tex" in checkout.verdict(NAIVE)["summary"]

@@ -88,3 +88,10 @@ def test_the_build_declares_stage_4s_choices(build_folder):
     choices = {topic.name: topic.steps[0].choice for topic in course.topics}
     assert (choices["libraries"], choices["multi_gpu"]) == ("", "advanced topic")
     assert {step.stage for step in course.steps if step.choice} == {"stage4_projects"}
+
+
+def test_a_step_that_could_not_be_judged_is_not_done(monkeypatch):
+    known = {step: "skipped" if step.core else "passed" for step in STEPS}
+    monkeypatch.setattr(progress, "known_status", known.get)
+    assert progress.stage_parts(STAGE, known)["the core"] is False
+    assert progress.next_step(STEPS).id == "stage/base/1"

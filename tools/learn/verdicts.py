@@ -67,8 +67,8 @@ LOOKS = {
 
 
 def is_done(status: str) -> bool:
-    """A step that this machine cannot grade holds nobody up."""
-    return status in ("passed", "skipped")
+    """A skipped step was not judged, and may be wrong."""
+    return status == "passed"
 
 
 def verdict_file(step: Step) -> Path:
