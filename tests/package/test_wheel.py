@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import pytest
 
 from tests.grading.course import Course
 from tests.package.releases import files_in, write
+from tests.tools.copies import borrowing_options
 from tools.base.paths import ROOT
 from tools.package.gather import candidates
 from tools.package.sync import STAND_IN
@@ -123,10 +123,8 @@ def test_the_folders_python_borrows_the_installations_packages(made, site):
 
 @pytest.mark.skipif("WARPWISE_BUILD" not in os.environ, reason="needs a built course")
 def test_run_works_anywhere_and_writes_to_the_cache_alone(warpwise, env, site, tmp_path):
-    built = Course()
-    simulator = f"-DWARPWISE_SIMULATOR={built.manifest['simulator']['library']}"
-    env["WARPWISE_CMAKE_ARGS"] = shlex.join([simulator, *built.header_options()])
-    env["CUDACXX"] = built.manifest["nvcc"]
+    env["WARPWISE_CMAKE_ARGS"] = borrowing_options()
+    env["CUDACXX"] = Course().manifest["nvcc"]
     (tmp_path / "past end.cu").write_text(
         "__global__ void fill(int* p) { p[AT] = 1; }\n"
         "int main() { int* p; cudaMalloc(&p, 16); fill<<<1, 1>>>(p); cudaFree(p); }\n"

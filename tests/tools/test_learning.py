@@ -114,6 +114,12 @@ def test_solution_is_a_difference_and_changes_nothing(student, naive):
     assert naive.read_bytes() == before
 
 
+def test_running_a_deleted_step(student, naive):
+    naive.unlink()
+    ran = student("run", NAIVE)
+    assert (ran.returncode, f"reset {NAIVE}" in ran.stderr) == (2, True)
+
+
 def test_no_color_is_honoured(student):
     green_or_cyan = "\x1b[1;36m"
     assert green_or_cyan in student("hint", "naive", 1, FORCE_COLOR="1", NO_COLOR="").stdout

@@ -40,6 +40,12 @@ def yours(ours, tmp_path):
     return tmp_path
 
 
+@pytest.fixture
+def no_plots(monkeypatch):
+    """For tests of the text, as drawing takes most of the time."""
+    monkeypatch.setattr("tools.measure.plots.stage.draw_stage", lambda root, stage: [])
+
+
 def page_of(root):
     return stage_page(root, store.load_stage(root, STAGE))
 
@@ -103,7 +109,7 @@ def test_nsight_evidence_names_the_main_stall_and_our_bottleneck_stays_ours(ours
     assert f"{evidence} ? |" in page_of(yours)
 
 
-def test_notes_are_taken_in_as_text_and_never_overwritten(yours):
+def test_notes_are_taken_in_as_text_and_never_overwritten(yours, no_plots):
     written = {
         yours / f"notes/{STAGE}.md": "\ufeffI *learnt* this.\r\n".encode(),
         yours / "notes/reduction_bottlenecks.md": b"- 1_a: =A1 | <b>\r\n  more\r\n",
@@ -120,7 +126,7 @@ def test_notes_are_taken_in_as_text_and_never_overwritten(yours):
     assert {path: path.read_bytes() for path in written} == written
 
 
-def test_a_page_is_kept_only_if_someone_typed_in_it(yours):
+def test_a_page_is_kept_only_if_someone_typed_in_it(yours, no_plots):
     page = yours / STAGE / "README.md"
     render_stage(yours, STAGE)
     write_check(yours, REDUCTION, PASSING)

@@ -70,15 +70,6 @@ def test_an_empty_answer(course, tmp_path):
     assert f"reset {TILED}" in course("check", TILED, "--file", tmp_path / "mine.cu").stdout
 
 
-def test_running_a_deleted_step(student):
-    file = student.root / f"{TILED}.cu"
-    content = file.read_bytes()
-    file.unlink()
-    ran = student("run", TILED)
-    file.write_bytes(content)
-    assert (ran.returncode, f"reset {TILED}" in ran.stderr) == (2, True)
-
-
 @pytest.mark.parametrize(("code", "words"), [(errno.ENOSPC, "space"), (errno.EROFS, "a copy")])
 def test_a_full_or_read_only_disk(code, words):
     assert words in bootstrap.remedy(OSError(code, "", f"{BUILD}/steps.json"))

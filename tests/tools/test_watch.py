@@ -5,7 +5,6 @@ import os
 import pty
 import re
 import select
-import shutil
 import signal
 import subprocess
 import termios
@@ -18,35 +17,15 @@ NAIVE, TILED = f"{TOPIC}/1_naive", f"{TOPIC}/2_tiled"
 PATIENCE = 600
 
 
-@pytest.fixture(scope="module")
-def learner(student, build_folder):
-    """The student's copy borrows the grader and the checks, which take long to build."""
-    built = json.loads((build_folder / "steps.json").read_text())
-    checks = {step["id"]: step["check"] for step in built["steps"]}
-    make = [built["cmake"], "--build", build_folder, "--target", "grader"]
-    lock = ["flock", build_folder / "build.lock"]
-    subprocess.run([*lock, *make, "stage2_memory.matmul.check"], check=True)
-    assert student("list").returncode == 0  # CMake has its last word on steps.json.
-    own = student.root / "build"
-    manifest = json.loads((own / "steps.json").read_text())
-    manifest |= {key: built[key] for key in ("build", "check_support")}
-    for step in manifest["steps"]:
-        step["check"] = checks[step["id"]]
-    (own / "steps.json").write_text(json.dumps(manifest))
-    for name in ("grader", "grade"):
-        shutil.copy(build_folder / "grader", own / name)
-    return student
-
-
 class Watch:
-    def __init__(self, learner, in_terminal, **env):
-        self.root = learner.root
+    def __init__(self, student, in_terminal, **env):
+        self.root = student.root
         self.ours, self.theirs = pty.openpty() if in_terminal else os.pipe()
         self.settings = termios.tcgetattr(self.theirs) if in_terminal else None
         self.process = subprocess.Popen(
-            learner.command("watch", "--sim"),
-            cwd=learner.root,
-            env=learner.env | {"TERM": "xterm", "LINES": "24", "NO_COLOR": ""} | env,
+            student.command("watch", "--sim"),
+            cwd=student.root,
+            env=student.env | {"TERM": "xterm", "LINES": "24", "NO_COLOR": ""} | env,
             stdin=self.theirs if in_terminal else subprocess.DEVNULL,
             stdout=self.theirs,
             stderr=self.theirs,
@@ -85,12 +64,12 @@ class Watch:
 
 
 @pytest.fixture
-def watch(learner):
-    files = {file: file.read_bytes() for file in (learner.root / TOPIC).glob("[0-9]*.cu")}
+def watch(student):
+    files = {file: file.read_bytes() for file in (student.root / TOPIC).glob("[0-9]*.cu")}
     started = []
 
     def start(in_terminal=True, **env):
-        started.append(Watch(learner, in_terminal, **env))
+        started.append(Watch(student, in_terminal, **env))
         return started[-1]
 
     yield start
@@ -119,26 +98,26 @@ def test_a_student_works_through_a_step_in_a_terminal(watch):
     assert (session.process.wait(PATIENCE), session.is_restored()) == (0, True)
 
 
-def test_in_a_pipe_it_follows_saves_and_credits_none_with_an_older_verdict(watch, learner):
+def test_in_a_pipe_it_follows_saves_and_credits_none_with_an_older_verdict(watch, student):
     session = watch(in_terminal=False)
     session.expect("not started")
     session.save(TILED, session.solution(TILED))
     assert f"{TILED}.cu" in session.expect("Checking")
-    (learner.root / f"{TILED}.cu").write_bytes(b"int a = later;\n")
+    (student.root / f"{TILED}.cu").write_bytes(b"int a = later;\n")
     assert "passed" not in session.expect('"later" is undefined')
-    assert f"✗ {TILED}" in learner("list").stdout
+    assert f"✗ {TILED}" in student("list").stdout
     assert b"\x1b" not in session.output
 
 
-def test_a_file_that_changes_under_the_grader_gets_a_verdict_on_no_content(watch, learner):
-    file = learner.root / f"{NAIVE}.cu"
+def test_a_file_that_changes_under_the_grader_gets_a_verdict_on_no_content(watch, student):
+    file = student.root / f"{NAIVE}.cu"
     file.write_bytes(b"int a = b;\n")
-    grader = subprocess.Popen([learner.root / "build/grade", NAIVE], stdout=subprocess.DEVNULL)
+    grader = subprocess.Popen([student.root / "build/grade", NAIVE], stdout=subprocess.DEVNULL)
     while grader.poll() is None:
         with file.open("ab") as growing:
             growing.write(b"\n")
         time.sleep(0.02)
-    verdict = json.loads((learner.root / f"build/verdicts/{NAIVE}.json").read_text())
+    verdict = json.loads((student.root / f"build/verdicts/{NAIVE}.json").read_text())
     assert (verdict["status"], verdict["source_sha256"]) == ("compile-error", "")
 
 

@@ -1,5 +1,6 @@
 """Bringing a folder to the package's release. A file is replaced only if it is provably ours."""
 
+import glob
 import os
 import sys
 from contextlib import nullcontext, suppress
@@ -51,6 +52,9 @@ def place(file: Path, data: bytes) -> None:
 
 def remove(file: Path, folder: Path) -> None:
     file.unlink(missing_ok=True)
+    if file.suffix == ".py":  # What Python made of it would keep its folder alive.
+        for compiled in file.parent.glob(f"__pycache__/{glob.escape(file.stem)}.*.pyc"):
+            remove(compiled, folder)
     for parent in file.relative_to(folder).parents[:-1]:
         with suppress(OSError):  # It holds something else.
             (folder / parent).rmdir()
