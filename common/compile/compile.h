@@ -33,12 +33,19 @@ struct Toolchain {
 
 enum class RunsOn { kSimulator, kGpu, kBoth };
 
+// A GPU for the simulator to stand in for, and to estimate times on.
+struct Profile {
+  Path file;  // empty for the simulator's own small device, which has no clock
+  int architecture = 0;
+};
+
 // What a program is built for. An architecture is a name such as 80 or 90a.
 struct Target {
   Toolchain toolchain;
   RunsOn runs_on = RunsOn::kBoth;
   std::string least_architecture;  // empty when any will do
   Strings flags;                   // for nvcc. An architecture that they choose wins.
+  Profile profile = {};            // left aside if that GPU could not run the program
 };
 
 // target.cpp

@@ -60,8 +60,14 @@ Strings missing_ptx(const Strings& flags) {
   return {generate(architecture, "compute_" + architecture)};
 }
 
+// A name that ends in `a` runs on that one architecture alone.
+bool runs_on(int gpu, const std::string& needed) {
+  if (needed.empty()) return true;
+  return needed.back() == 'a' ? std::stoi(needed) == gpu : std::stoi(needed) <= gpu;
+}
+
 // The simulator gets machine code too, since only the assembler knows registers and refuses too
-// much shared memory. A name that ends in `a` runs on that one architecture alone.
+// much shared memory.
 Strings code_generation(const Target& target) {
   const std::string& gpu = target.toolchain.gpu_architecture;
   const std::string& least = target.least_architecture;
@@ -79,6 +85,23 @@ Strings code_generation(const Target& target) {
     flags.push_back(generate(gpu, "sm_" + gpu));
   }
   return flags;
+}
+
+// The oldest architecture that the flags choose, or else the step's; empty when any will do.
+std::string needed_architecture(const Target& target) {
+  Strings chosen = arch_values(target.flags);
+  append(chosen, gencode_values(target.flags));
+  std::string oldest;
+  for (const std::string& value : chosen) {
+    const std::string each = architecture_in(value);
+    if (!each.empty() && (oldest.empty() || std::stoi(each) < std::stoi(oldest))) oldest = each;
+  }
+  return oldest.empty() ? target.least_architecture : oldest;
+}
+
+bool follows_profile(const Target& target) {
+  return !target.profile.file.empty() &&
+         runs_on(target.profile.architecture, needed_architecture(target));
 }
 
 std::string prepended(const char* variable, const std::string& entries) {
@@ -100,18 +123,13 @@ Strings values_of(const Strings& flags, const Strings& names) {
   return values;
 }
 
-// The oldest GPU that the simulator can stand in for and that runs the program. The code that is
-// generated for the simulator, and the device that it reports, both follow from this.
+// The profile's GPU, or else the oldest that the simulator can stand in for and that runs the
+// program. The code that is generated for the simulator, and the device that it reports, both
+// follow from this.
 std::string simulated_architecture(const Target& target) {
-  Strings chosen = arch_values(target.flags);
-  append(chosen, gencode_values(target.flags));
-  std::string oldest;
-  for (const std::string& value : chosen) {
-    const std::string each = architecture_in(value);
-    if (!each.empty() && (oldest.empty() || std::stoi(each) < std::stoi(oldest))) oldest = each;
-  }
-  if (oldest.empty()) oldest = target.least_architecture;
-  return std::atoi(oldest.c_str()) < kOldestSimulated ? std::to_string(kOldestSimulated) : oldest;
+  const std::string needed = needed_architecture(target);
+  const int least = follows_profile(target) ? target.profile.architecture : kOldestSimulated;
+  return std::atoi(needed.c_str()) < least ? std::to_string(least) : needed;
 }
 
 std::string least_gpu_architecture(const Target& target) {
@@ -151,6 +169,7 @@ Strings simulator_environment(const Target& target) {
   return {prepended("LD_PRELOAD", tools.simulator.filename()),
           prepended("LD_LIBRARY_PATH",
                     tools.simulator.parent_path().string() + ":" + tools.cuda_library_dir.string()),
+          "WARPSIM_GPU=" + (follows_profile(target) ? target.profile.file.string() : ""),
           "WARPSIM_ARCH=" + std::to_string(std::stoi(simulated_architecture(target))),
           "CUDA_VISIBLE_DEVICES="};  // a library with a runtime of its own must not reach a GPU
 }

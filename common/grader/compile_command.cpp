@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 #include <iostream>
 #include <map>
 
@@ -18,6 +19,7 @@ constexpr const char* kCompileUsage =
     R"(usage: grade compile --source F... --output F [options] [-- NVCC_FLAG...]
   --for WHERE   simulator, gpu or both (the default)
   --step STEP   with that step's architecture, flags and libraries
+  --profile N:F have the simulator stand in for the GPU of profile F, whose architecture is N
   --object      make an object file, and list its headers in OUTPUT.d
   --plan        do not run nvcc. Print the program's environment, an empty word, and the
                 command, with a zero byte after each word)";
@@ -27,14 +29,23 @@ struct Request {
   RunsOn runs_on = RunsOn::kBoth;
   std::string step;
   Strings flags;
+  Profile profile;
   bool object = false, plan_only = false;
 };
 
+Profile parse_profile(const char* text) {
+  char* rest = nullptr;
+  const long architecture = std::strtol(text, &rest, 10);
+  if (*rest != ':') throw SetupError(kCompileUsage);
+  return {rest + 1, static_cast<int>(architecture)};
+}
+
 Request parse_request(int argc, char** argv) {
-  const std::array<option, 7> known = {{{"source", required_argument, nullptr, 'i'},
+  const std::array<option, 8> known = {{{"source", required_argument, nullptr, 'i'},
                                         {"output", required_argument, nullptr, 'o'},
                                         {"for", required_argument, nullptr, 'f'},
                                         {"step", required_argument, nullptr, 's'},
+                                        {"profile", required_argument, nullptr, 'g'},
                                         {"object", no_argument, nullptr, 'c'},
                                         {"plan", no_argument, nullptr, 'p'},
                                         {}}};
@@ -47,6 +58,7 @@ Request parse_request(int argc, char** argv) {
     if (key == 'o') request.job.output = optarg;
     if (key == 'f') request.runs_on = places.at(optarg);
     if (key == 's') request.step = optarg;
+    if (key == 'g') request.profile = parse_profile(optarg);
     if (key == 'c') request.object = true;
     if (key == 'p') request.plan_only = true;
   }
@@ -92,7 +104,7 @@ void refuse_flags(const Strings& flags) {
 }
 
 Target target_of(const Request& request, const Build& build) {
-  Target target = {build.toolchain, request.runs_on, "", {}};
+  Target target = {build.toolchain, request.runs_on, "", {}, request.profile};
   if (!request.step.empty()) {
     const Step step = read_step(request.step);
     target.least_architecture = step.target.least_architecture;

@@ -43,6 +43,12 @@ def plan(course, grader, tmp_path):
         ("--for=simulator -- -arch=compute_86 -code=sm_86", "90", ["86:compute_86"], 86),
         ("--for=simulator -- -gencode arch=compute_90a,code=sm_90a", "80", ["90a:compute_90a"], 90),
         ("--for=simulator -- -gencode=arch=compute_86,code=[sm_86,compute_86]", "80", [], 86),
+        ("--for=simulator --profile=90:p", "80", ["90:[compute_90,sm_90]"], 90),
+        ("--for=simulator --profile=75:p -- -arch=native", "80", ["75:[compute_75,sm_75]"], 75),
+        ("--for=simulator --profile=90:p -- -arch=sm_80", "80", [], 90),
+        ("--for=simulator --profile=90:p -- -arch=sm_120", "80", [], 120),
+        (f"--for=simulator --profile=90:p --step={WGMMA}", "80", ["90a:[compute_90a,sm_90a]"], 90),
+        (f"--for=simulator --profile=120:p --step={WGMMA}", "80", ["90a:[compute_90a,sm_90a]"], 90),
         ("--for=both", "80", [DEFAULT], 80),
         ("--for=both", "90", [DEFAULT, "80:sm_90"], 80),
         ("--for=both", "75", [DEFAULT, "75:sm_75"], 80),
@@ -64,6 +70,7 @@ def test_the_users_architecture_wins_and_the_simulator_always_gets_ptx(
     }
     settings = dict(setting.split("=", 1) for setting in environment)
     assert settings.get("WARPSIM_ARCH") == (simulated and str(simulated))
+    assert bool(settings.get("WARPSIM_GPU")) == (f"--profile={simulated}:" in words)
     assert settings.get("LD_PRELOAD") == (simulated and "libwarpsim.so")
 
 

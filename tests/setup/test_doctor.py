@@ -39,6 +39,7 @@ def test_a_sound_machine(examine):
     ran = examine(built_for=86)
     assert ran.returncode == 0, ran.stderr
     assert "✓ GPU          Test GPU (sm_86), with a driver for CUDA 13.0" in ran.stdout
+    assert "! estimates    They need nvdisasm. ./course will fetch it" in ran.stdout
     assert "Ready: steps are graded on the simulator and on the Test GPU." in ran.stdout
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from tools.base.errors import CourseError
 from tools.base.files import locked
-from tools.setup import python, toolkits
+from tools.setup import disassembler, python, toolkits
+from tools.setup.toolchain import Toolchain
 from tools.setup.toolkits import Part, Release
 
 
@@ -55,6 +56,23 @@ def test_an_interrupted_toolkit_goes_on_from_the_package_under_way(index):
     assert (release.folder / "lib64" / "libcudart.so").read_text() == "runtime"
     assert (release.folder / "lib" / "libcurand.so").read_text() == "random"
     assert sorted(each.name for each in toolkits.TOOLKITS.iterdir()) == ["cuda-13.0", "lock"]
+
+
+def test_the_disassembler_is_fetched_unless_a_fit_one_is_at_hand(index, programs, monkeypatch):
+    monkeypatch.setattr(disassembler, "TOOLKITS", toolkits.TOOLKITS)
+    monkeypatch.setattr(disassembler, "FOLDER", toolkits.TOOLKITS / "disassembler")
+    monkeypatch.setattr(disassembler, "PACKAGE", "nvdisasm==1")
+    old = programs.add("nvdisasm", "echo Cuda compilation tools, release 12.4")
+    nvcc = index / "bin" / "nvcc"
+    assert disassembler.provide(Toolchain(nvcc, "12.9.86")) == ""
+    assert disassembler.find(Toolchain(nvcc, "12.9.86")) == old
+    assert "needs a network" in disassembler.provide(Toolchain(nvcc, "13.0.88"))
+
+    program = zipfile.ZipInfo("nvidia/cu13/bin/nvdisasm")
+    program.external_attr = 0o100755 << 16
+    make_wheel(index, "nvdisasm", {program: "#!/bin/sh\necho release 13.5"})
+    assert disassembler.provide(Toolchain(nvcc, "13.0.88")) == ""
+    assert [disassembler.find(Toolchain(nvcc, "13.0.88"))] == [*disassembler.FOLDER.iterdir()]
 
 
 def test_a_half_installed_package_is_finished_without_the_network(index, venv):

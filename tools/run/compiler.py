@@ -12,7 +12,8 @@ from typing import Literal
 from tools.base.catalog import Step
 from tools.base.console import err
 from tools.base.errors import CourseError
-from tools.setup import build
+from tools.run.gpus import Profile
+from tools.setup import build, disassembler
 
 COMPILERS_NO_COLOR = {"NOCOLOR": "1", "GCC_COLORS": ""}
 LIBRARY_HEADERS = {"cublas_v2.h": "cublas", "cublasLt.h": "cublasLt", "curand.h": "curand"}
@@ -48,6 +49,7 @@ class Plan:
     command: list[str]
     binary: Path
     environment: dict[str, str]  # The whole of it, for running the binary.
+    profile: Profile | None  # The GPU that the simulator stands in for, if it estimates times.
 
     def compile(self) -> bool:
         """Passes on nvcc's messages."""
@@ -56,15 +58,29 @@ class Plan:
         return ran.returncode == 0 and self.binary.exists()
 
 
-def plan(program: Program, where: Literal["simulator", "gpu"], binary: Path) -> Plan:
-    """Refuses a source that nvcc would misread, and flags that would bypass the simulator."""
+def plan(
+    program: Program,
+    where: Literal["simulator", "gpu"],
+    binary: Path,
+    profile: Profile | None = None,
+) -> Plan:
+    """Refuses a source that nvcc would misread, and flags that would bypass the simulator.
+
+    The profile is left aside if its GPU could not run the program.
+    """
     options = [f"--for={where}", f"--output={binary}"]
     options += [f"--source={source}" for source in program.sources]
     options += [f"--step={program.step.id}"] if program.step else []
+    options += [f"--profile={profile.architecture}:{profile.file}"] if profile else []
     command = [str(build.grader()), "compile", "--plan", *options, "--", *program.flags]
     ran = subprocess.run(command, capture_output=True)
     if ran.returncode != 0:
         raise CourseError(os.fsdecode(ran.stderr).removeprefix("grade: ").strip())
     settings, _, words = os.fsdecode(ran.stdout).partition("\0\0")
     environment = dict(setting.split("=", 1) for setting in settings.split("\0"))
-    return Plan(words.split("\0")[:-1], binary, {**os.environ, **environment})
+    if environment.get("WARPSIM_GPU"):
+        build.fetch_disassembler()
+        environment["PATH"] = disassembler.search_path(build.compilers())
+    else:
+        profile = None
+    return Plan(words.split("\0")[:-1], binary, {**os.environ, **environment}, profile)

@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from tools.base import catalog, machine, records
-from tools.base.console import err, note
+from tools.base.console import err, note, warn
 from tools.base.errors import CourseError
 from tools.base.files import locked
 from tools.base.manifest import Manifest
 from tools.base.paths import BUILD, COMMAND
-from tools.setup import toolchain, toolkits
+from tools.setup import disassembler, toolchain, toolkits
 from tools.setup.configure import configure
 
 PROGRESS_LINE = re.compile(r"\[ *[\d/%]+\](?= (Building|Linking|Generating))")
@@ -43,6 +43,14 @@ def fetch_libraries() -> None:
     if release and manifest().lacks:
         toolkits.fetch(release, release.libraries)
         manifest.cache_clear()
+
+
+@cache
+def fetch_disassembler() -> bool:
+    """Says once, if it cannot be had, that there will be no estimates."""
+    if reason := disassembler.provide(compilers()):
+        warn(f"No estimate of time. {reason}")
+    return not reason
 
 
 def buildable(targets: Sequence[str]) -> list[str]:

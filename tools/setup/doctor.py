@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tools.base import machine, records
 from tools.base.errors import CourseError
 from tools.base.paths import BUILD, COMMAND, MISREAD_IN_PATHS, ROOT
-from tools.setup import driver, originals, python, system, toolchain, toolkits
+from tools.setup import disassembler, driver, originals, python, system, toolchain, toolkits
 from tools.setup.programs import numbers_in, output_of
 
 GOOD, NOTE, BLOCKS = "✓", "!", "✗"
@@ -73,6 +73,13 @@ def examine_files() -> Iterator[Finding]:
         yield Finding(NOTE, "files", warning)
 
 
+def examine_disassembler(tools: toolchain.Toolchain) -> Finding:
+    if found := disassembler.find(tools):
+        return Finding(GOOD, "estimates", str(found))
+    text = f"They need nvdisasm. ./course will fetch it: {disassembler.MEGABYTES} MB."
+    return Finding(NOTE, "estimates", text)
+
+
 def examine_toolkit() -> tuple[list[Finding], int]:
     """Also the major version of CUDA that the next command will build with."""
     named = toolchain.named_nvcc()
@@ -86,7 +93,8 @@ def examine_toolkit() -> tuple[list[Finding], int]:
             tools = toolchain.fit(nvcc)
             host = output_of(tools.host_compiler or "g++", "--version").partition("\n")[0]
             text = f"CUDA {tools.version} at {nvcc}\nwith {host}"
-            return [Finding(GOOD, "toolkit", text)], numbers_in(tools.version)[0]
+            findings = [Finding(GOOD, "toolkit", text), examine_disassembler(tools)]
+            return findings, numbers_in(tools.version)[0]
         except toolchain.UnfitError as error:
             findings.append(Finding(BLOCKS if named or release else NOTE, "toolkit", str(error)))
     coming = release or toolchain.release_for_this_gpu()

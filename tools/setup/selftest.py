@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from tools.base import machine
 from tools.base.console import out
 from tools.base.paths import BUILD
-from tools.setup import build
+from tools.setup import build, disassembler
 from tools.setup.configure import configure
 from tools.setup.python import cmake_defaults
 
@@ -39,12 +39,14 @@ def selftest(everything: bool, ctest_arguments: Sequence[str]) -> bool:
         "Python3_EXECUTABLE": sys.executable,
     }
     build.fetch_libraries()
+    build.fetch_disassembler()
     configure(FOLDER, [f"-D{name}={value}" for name, value in settings.items()])
     build.build(["all"], "the project's tests", FOLDER)
     log = FOLDER / "Testing" / "Temporary" / "LastTest.log"
     log.unlink(missing_ok=True)
     ctest = ["ctest", "--output-on-failure", "--no-tests=error", f"-j{machine.cores()}"]
     env = {**os.environ, **cmake_defaults(), **({"WARPWISE_TRIALS": "all"} if everything else {})}
+    env["PATH"] = disassembler.search_path(build.compilers())
     status = subprocess.run([*ctest, *ctest_arguments], cwd=FOLDER, env=env).returncode
     printed = log.read_text(errors="replace") if log.exists() else ""
     if counts := totals(printed):

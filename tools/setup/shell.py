@@ -4,7 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from tools.setup import build
+from tools.setup import build, disassembler
 from tools.setup.python import cmake_defaults
 
 
@@ -18,6 +18,7 @@ def exports() -> str:
     programs = filter(None, [tools.nvcc, manifest.cmake, shutil.which("ninja")])
     # The system's own folder must not jump ahead of the user's.
     folders = [Path(each).parent for each in programs if Path(each).parent != Path("/usr/bin")]
+    folders += [disassembler.FOLDER] if disassembler.FOLDER.exists() else []
     settings = {**tools.environment(), **cmake_defaults()}
     if tools.host_compiler:
         settings["NVCC_PREPEND_FLAGS"] = f"-ccbin {tools.host_compiler}"
