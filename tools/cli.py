@@ -234,7 +234,7 @@ def run_app(
     sim: SimOnly = False,
 ) -> None:
     """Run a project, with your kernels, on your own files."""
-    from tools.run import apps
+    from tools.learn import apps
 
     raise typer.Exit(apps.run(apps.step_named(name, solutions), words or [], solutions, sim))
 
