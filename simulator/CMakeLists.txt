@@ -6,6 +6,7 @@ project(warpsim LANGUAGES CXX)
 option(WARPSIM_SANITIZE "Build the simulator with AddressSanitizer and UBSan" OFF)
 
 find_package(CUDAToolkit REQUIRED)
+find_package(Threads REQUIRED)
 
 add_library(warpsim_options INTERFACE)
 target_include_directories(warpsim_options INTERFACE . include)
@@ -29,18 +30,17 @@ if(WARPSIM_HAS_AVX2)
   target_compile_options(warpsim_options INTERFACE -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mf16c)
 endif()
 
-# The interpreter, which needs nothing of CUDA.
+# The machine and its observers, which need nothing of CUDA.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
   ptx/*.cpp decode/*.cpp machine/*.cpp observers/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX /machine/memory/[^/]*$)
 add_library(warpsim_engine STATIC ${engine_sources})
-target_link_libraries(warpsim_engine PUBLIC warpsim_options)
+target_link_libraries(warpsim_engine PUBLIC warpsim_options Threads::Threads)
 set_target_properties(warpsim_engine PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 if(NOT TARGET nlohmann_json::nlohmann_json)
   find_package(nlohmann_json REQUIRED)
 endif()
-find_package(Threads REQUIRED)
 include(unsupported.cmake)
 include(device/profiles.cmake)
 

@@ -4,7 +4,6 @@ option(WARPSIM_UNITY "Compile each folder as one unit" ON)
 
 # Each of these has a file-local name that a neighbour has too, or must be an object of its own.
 set_source_files_properties(
-  observers/checks/masks.cpp
   decode/arithmetic/compare.cpp decode/arithmetic/floating.cpp
   decode/arithmetic/half.cpp decode/arithmetic/video.cpp
   machine/isa/matrix/quad_pairs.cpp machine/isa/matrix/transfer.cpp

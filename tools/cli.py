@@ -195,6 +195,9 @@ def run(
     seed: Annotated[
         int | None, typer.Option(min=0, help="Shuffle the order of blocks and warps.")
     ] = None,
+    no_checks: Annotated[
+        bool, typer.Option("--no-checks", help="Simulate on all cores, and look for no faults.")
+    ] = False,
     max_instructions: Annotated[str | None, limit("warp instructions a launch, as 4e9")] = None,
     max_memory: Annotated[str | None, limit("bytes of device memory, as 4G")] = None,
     max_output: Annotated[str | None, limit("bytes that kernels print, as 16M")] = None,
@@ -212,13 +215,16 @@ def run(
         raise CourseError(f"--args: {error}.") from None
     settings = {
         "WARPSIM_SEED": seed,
+        "WARPSIM_CHECKS": 0 if no_checks else None,
         "WARPSIM_MAX_INSTRUCTIONS": max_instructions,
         "WARPSIM_MAX_MEMORY": max_memory,
         "WARPSIM_MAX_OUTPUT": max_output,
         "WARPSIM_MAX_REPORTS": max_reports,
     }
     given = {key: str(value) for key, value in settings.items() if value is not None}
-    status, findings = command.run(*command.program_named(file, context.obj, arguments), given, sim)
+    program = command.program_named(file, context.obj, arguments)
+    # Only the checks can tell whether a program could hang the GPU.
+    status, findings = command.run(*program, given, simulator_only=sim or no_checks)
     if json_out:
         records.write(json_out, findings)
     raise typer.Exit(status)

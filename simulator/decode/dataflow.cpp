@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "decode/arithmetic/arithmetic.h"
 #include "decode/linker.h"
-#include "machine/isa/families.h"
 
 namespace warpsim {
 namespace {
@@ -245,6 +245,19 @@ void find_written(Function& function, Linker& linker) {
   if ((function.written_parameters >> kUnknown) != 0) function.writes_anywhere = true;
 }
 
+// Whether it can show in what order blocks run, in a program that has no race.
+bool shows_order(const Function& function, const Instruction& instruction, Linker& linker) {
+  if (instruction.role == Role::kCall) {
+    const Callee* callee = direct_callee(function, instruction, linker);
+    return callee == nullptr || !(callee->text->is_defined || callee->text->name == "__assertfail");
+  }
+  const MemoryOperand& memory = instruction.memory;
+  const bool signals = (reads_memory(instruction) || writes_memory(instruction)) &&
+                       memory.ordering != Ordering::kWeak &&
+                       (memory.space == Space::kGlobal || memory.space == Space::kGeneric);
+  return signals || instruction.role == Role::kClock;
+}
+
 }  // namespace
 
 bool reads_memory(const Instruction& instruction) {
@@ -263,6 +276,9 @@ void analyse_dataflow(Function& function, Linker& linker) {
   find_unassigned(function);
   find_folded_unassigned(function);
   find_written(function, linker);
+  for (const Instruction& each : function.code) {
+    if (shows_order(function, each, linker)) function.independent_blocks = false;
+  }
 }
 
 }  // namespace warpsim

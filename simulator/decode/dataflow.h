@@ -1,4 +1,4 @@
-// What the checks can learn about a function before it runs.
+// What can be learnt about a function before it runs.
 #pragma once
 
 #include "decode/function.h"
@@ -7,7 +7,8 @@ namespace warpsim {
 
 class Linker;
 
-// Fills Instruction::uses (but for `poll`), Function::maybe_unassigned and what it may write.
+// Fills Instruction::uses (but for `poll`), Function::maybe_unassigned, what the function
+// may write, and whether its blocks are independent.
 void analyse_dataflow(Function& function, Linker& linker);
 
 bool reads_memory(const Instruction& instruction);

@@ -5,7 +5,6 @@
 
 #include "decode/function_builder.h"
 #include "decode/lanewise.h"
-#include "machine/isa/families.h"
 
 namespace warpsim {
 namespace {
@@ -116,8 +115,12 @@ Slot Decoder::named_slot(const ptx::Operand& operand) {
     return operand.negated ? prepare(hidden(kLanewise<negate>, *slot), false) : *slot;
   }
   if (const auto slot = builder_.find_address(operand.name, operand.offset, false)) return *slot;
-  if (const auto special = special_register(operand.name)) {
-    return prepare(special->read, special->wide);
+  if (operand.name == "%reserved_smem_offset_1") {
+    return builder_.literal(builder_.linker().reserved_shared_address(), false);
+  }
+  const auto& specials = builder_.linker().instructions().special_registers;
+  if (const auto special = specials.find(operand.name); special != specials.end()) {
+    return prepare(special->second.read, special->second.wide);
   }
   throw Unsupported("the operand `" + operand.name + "`");
 }

@@ -44,7 +44,8 @@ struct Loop {
 };
 
 struct Function {
-  std::string name;
+  std::string name, mangled_name;
+  const ptx::Module* module = nullptr;
   std::vector<Instruction> code;
   std::vector<SlotInfo> slots;
   std::vector<Literal> literals;
@@ -65,6 +66,7 @@ struct Function {
   // Bit i: a store may go through the pointer in bytes 8i to 8i+7 of the kernel's parameters.
   std::uint64_t written_parameters = 0;
   bool writes_anywhere = false;
+  bool independent_blocks = true;  // see Kernel; of its own code alone
 };
 
 // Where control can go from `pc`.

@@ -8,25 +8,11 @@
 #include "decode/layout.h"
 #include "decode/loops.h"
 #include "decode/windows.h"
-#include "machine/isa/families.h"
 
 namespace warpsim {
 namespace {
 
 constexpr std::size_t kMaxFrameBytes = std::size_t{512} << 10;  // as on every GPU
-
-const OpcodeTable& opcodes() {
-  static const auto* const table = [] {
-    auto* all = new OpcodeTable;  // never destroyed: a static destructor may launch a kernel
-    for (const auto add :
-         {add_arithmetic, add_matrix, add_moves, add_loads_and_stores, add_atomics,
-          add_async_copies, add_mbarriers, add_collectives, add_control, add_clusters}) {
-      add(*all);
-    }
-    return all;
-  }();
-  return *table;
-}
 
 // `%r<3>` declares %r0, %r1 and %r2.
 bool declares(const ptx::Variable& variable, const std::string& name) {
@@ -77,6 +63,8 @@ FunctionBuilder::FunctionBuilder(Linker& linker, const ptx::Module& module,
 
 Function FunctionBuilder::build() {
   function_.name = function_name(text_.name);
+  function_.mangled_name = text_.name;
+  function_.module = &module_;
   try {
     if (!text_.is_kernel) {
       for (const ptx::Variable& parameter : text_.parameters) {
@@ -88,7 +76,7 @@ Function FunctionBuilder::build() {
     }
     split_stack_frame();
   } catch (const Unsupported& error) {
-    emit(unsupported_instruction(function_, error.what()));
+    emit(refusal(error.what()));
   }
 
   std::vector<std::uint32_t> starts;  // of each PTX instruction, in the decoded code
@@ -98,6 +86,7 @@ Function FunctionBuilder::build() {
     decode(rewritten == rewritten_.end() ? text : rewritten->second);
   }
   starts.push_back(function_.code.size());
+  line_ = 0;
   Instruction last;
   last.role = Role::kReturn;
   emit(last);
@@ -116,6 +105,7 @@ Function FunctionBuilder::build() {
 
 void FunctionBuilder::decode(const ptx::Instruction& text) {
   scope_ = text.scope;
+  line_ = text.line;
   place_ = linker_.places().place_of(module_, text.location, place_);
   const int call = location_of_call(module_, text);
   if (call != text.location && !in_library()) {
@@ -123,12 +113,13 @@ void FunctionBuilder::decode(const ptx::Instruction& text) {
   }
   Decoder decoder(*this, text);
   try {
-    const auto family = opcodes().find(text.opcode);
-    if (family == opcodes().end()) decoder.unsupported();
+    const OpcodeTable& opcodes = linker_.instructions().opcodes;
+    const auto family = opcodes.find(text.opcode);
+    if (family == opcodes.end()) decoder.unsupported();
     family->second(decoder);
     decoder.finish();
   } catch (const Unsupported& error) {
-    Instruction instruction = unsupported_instruction(function_, error.what());
+    Instruction instruction = refusal(error.what());
     if (const auto guard = text.guard ? find_register(text.guard->name) : std::nullopt) {
       instruction.guard = *guard;
       instruction.guard_negated = text.guard->negated;
@@ -137,7 +128,17 @@ void FunctionBuilder::decode(const ptx::Instruction& text) {
   }
 }
 
+Instruction FunctionBuilder::refusal(const std::string& what) {
+  Instruction instruction;
+  instruction.role = Role::kExit;
+  instruction.run = linker_.instructions().refuse;
+  instruction.target = function_.unsupported.size();
+  function_.unsupported.push_back(what);
+  return instruction;
+}
+
 void FunctionBuilder::emit(Instruction instruction) {
+  instruction.ptx_line = line_;
   instruction.place = place_;
   function_.code.push_back(std::move(instruction));
 }

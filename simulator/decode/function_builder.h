@@ -37,6 +37,7 @@ class FunctionBuilder {
 
   void emit(Instruction instruction);
   Function& function() { return function_; }
+  Linker& linker() { return linker_; }
   [[nodiscard]] bool in_library() const { return linker_.places()[place_].in_library; }
 
  private:
@@ -45,12 +46,14 @@ class FunctionBuilder {
   unsigned add_local(LocalObject object);
   void split_stack_frame();
   void decode(const ptx::Instruction& text);
+  Instruction refusal(const std::string& what);
 
   Linker& linker_;
   const ptx::Module& module_;
   const ptx::Function& text_;
   Function function_;
   int scope_ = 0;
+  std::uint32_t line_ = 0;
   std::uint32_t place_ = SourceMap::kNowhere;
   std::map<std::pair<const ptx::Variable*, std::string>, Slot> registers_;
   std::map<std::tuple<std::uint64_t, bool, bool>, Slot> literals_;

@@ -13,13 +13,13 @@ struct Instruction;
 struct Warp;
 
 // The lanes of one warp that run an instruction together.
-struct Context {
+struct WarpContext {
   Registers registers;
   LaneMask mask;  // never empty
   Warp& warp;
 };
 
-using Handler = void (*)(const Context&, const Instruction&);
+using Handler = void (*)(const WarpContext&, const Instruction&);
 
 // What the scheduler, the analyses and the counters need to know of an instruction's nature.
 enum class Role : std::uint8_t {
@@ -48,6 +48,23 @@ enum class Role : std::uint8_t {
   kCall,
   kReturn,
   kExit,
+};
+
+// The instructions that an observer must tell from the others of their role.
+enum class Op : std::uint8_t {
+  kOther,
+  kProxyFence,  // fence.proxy.async
+  kOtherProxyFence,
+  kDependencyWait,  // griddepcontrol.wait
+  kLaunchTrigger,   // griddepcontrol.launch_dependents
+  kMbarrierTest,    // test_wait or try_wait
+  kCopy,            // a cp.async that starts a copy
+  kBulkCopy,
+  kBulkCommit,
+  kBulkWait,  // Instruction::mode is how many groups may be pending, as for kWgmmaWait
+  kWgmma,     // in[1] says whether it adds to its accumulators
+  kWgmmaCommit,
+  kWgmmaWait,
 };
 
 enum class Precision : std::uint8_t { kHalf, kSingle, kDouble, kTensor };
@@ -83,6 +100,7 @@ struct Instruction {
   Slot guard = kUnguarded;
   bool guard_negated = false;
   Role role = Role::kCompute;
+  Op op = Op::kOther;
   bool counted = true;       // false for what the decoder adds
   bool is_copy = false;      // out[0] is in[0], or the same address in another space
   std::uint32_t mode = 0;    // for the handler: rounding, comparison, shape and so on
@@ -93,6 +111,8 @@ struct Instruction {
   MemoryOperand memory;
   Uses uses;
   std::uint32_t place = 0;  // see decode/source_map.h
+  // In its module's text, from 1. 0 for a latch, and for a jump that the layout adds.
+  std::uint32_t ptx_line = 0;
 };
 
 }  // namespace warpsim

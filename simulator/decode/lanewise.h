@@ -17,7 +17,7 @@ namespace detail {
 
 template <class T>
 struct Input {
-  Input(const Context& context, const Instruction& instruction, std::size_t index)
+  Input(const WarpContext& context, const Instruction& instruction, std::size_t index)
       : lanes(context.registers.at<T>(instruction.in[index])) {}
   T operator[](unsigned lane) const { return static_cast<T>(lanes[lane]); }
   const Lanes<Stored<T>>& lanes;
@@ -25,14 +25,15 @@ struct Input {
 
 template <>
 struct Input<Mode> {
-  Input(const Context& /*context*/, const Instruction& instruction, std::size_t /*index*/)
+  Input(const WarpContext& /*context*/, const Instruction& instruction, std::size_t /*index*/)
       : mode{instruction.mode} {}
   Mode operator[](unsigned /*lane*/) const { return mode; }
   Mode mode;
 };
 
 template <auto Operation, class Result, class... Args>
-[[gnu::always_inline]] inline void apply(const Context& context, Slot out, Input<Args>... inputs) {
+[[gnu::always_inline]] inline void apply(const WarpContext& context, Slot out,
+                                         Input<Args>... inputs) {
   Lanes<Stored<Result>> results;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     results[lane] = static_cast<Stored<Result>>(Operation(inputs[lane]...));
@@ -49,7 +50,7 @@ struct Lanewise<Operation, Result (*)(Args...)>
 
 template <auto Operation, class Result, class... Args, std::size_t... I>
 struct Lanewise<Operation, Result (*)(Args...), std::index_sequence<I...>> {
-  static void run(const Context& context, const Instruction& instruction) {
+  static void run(const WarpContext& context, const Instruction& instruction) {
     apply<Operation, Result, Args...>(context, instruction.out[0],
                                       Input<Args>(context, instruction, I)...);
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 #include <set>
 #include <utility>
 
@@ -15,12 +14,13 @@ namespace {
 
 constexpr std::uint64_t kFunctionStride = 16;  // member pointers use an address's lowest bit
 constexpr std::size_t kWidestAccess = 16;
+constexpr std::size_t kReservedSharedBytes = 1024;
 
 }  // namespace
 
-Linker::Linker(std::vector<std::shared_ptr<const ptx::Module>> modules, AddressSpace& memory,
-               int device)
-    : modules_(std::move(modules)), memory_(memory), device_(device) {
+Linker::Linker(std::vector<std::shared_ptr<const ptx::Module>> modules,
+               const InstructionSet& instructions, Allocate allocate)
+    : modules_(std::move(modules)), instructions_(instructions), allocate_(std::move(allocate)) {
   for (const auto& module : modules_) {
     for (const ptx::Variable& variable : module->variables) {
       define(*module, variable.name, !variable.is_extern || variable.space == ptx::Space::kShared,
@@ -99,6 +99,15 @@ std::uint64_t Linker::shared_address(const ptx::Variable& variable) {
   return tagged(tag) + shared_[tag].offset;
 }
 
+// Cooperative groups put the barriers of tiles wider than a warp there. They clear only the bits
+// that they use, so the whole counts as written.
+std::uint64_t Linker::reserved_shared_address() {
+  reserved_shared_.name = "reserved by the system";
+  reserved_shared_.bytes = reserved_shared_.alignment = kReservedSharedBytes;
+  shared_[shared_tag(reserved_shared_)].starts_written = true;
+  return shared_address(reserved_shared_);
+}
+
 unsigned Linker::mapped_tag(unsigned tag, unsigned rank) {
   if (shared_[tag].mapped_from != 0) tag = shared_[tag].mapped_from;
   const auto [entry, is_new] = mapped_tags_.try_emplace({tag, rank}, shared_.size());
@@ -111,29 +120,23 @@ unsigned Linker::mapped_tag(unsigned tag, unsigned rank) {
 }
 
 std::uint64_t Linker::place(const ptx::Module& module, const ptx::Variable& variable) {
-  if (const auto known = allocations_.find(&variable); known != allocations_.end()) {
-    return known->second->address;
-  }
-  auto kind = variable.is_managed ? Allocation::Kind::kManaged : Allocation::Kind::kVariable;
-  if (variable.space == ptx::Space::kConst) kind = Allocation::Kind::kConstant;
+  if (const auto known = addresses_.find(&variable); known != addresses_.end())
+    return known->second;
   const std::size_t size = std::max<std::size_t>(variable.bytes, 1);
-  Allocation* allocation = memory_.allocate(kind, size, device_);
-  if (allocation == nullptr) throw std::bad_alloc();
-  allocations_[&variable] = allocation;
-  allocation->name = variable_name(variable.name);
-  allocation->written.insert(0, size);
-  std::memset(allocation->data, 0, size);
+  const auto [address, data] = allocate_(variable, size);
+  addresses_[&variable] = address;
+  std::memset(data, 0, size);
   std::copy_n(variable.initial.begin(), std::min(variable.initial.size(), size),
-              reinterpret_cast<std::uint8_t*>(allocation->data));
+              reinterpret_cast<std::uint8_t*>(data));
   for (const ptx::Relocation& relocation : variable.relocations) {
     const std::optional<Symbol> symbol = find(module, relocation.symbol);
     const std::size_t bytes = relocation.byte < 0 ? sizeof(std::uint64_t) : 1;
-    if (!symbol || !allocation->holds(allocation->address + relocation.at, bytes)) continue;
+    if (!symbol || relocation.at > size || bytes > size - relocation.at) continue;
     const std::uint64_t value = (symbol->address + window_of(symbol->space) + relocation.addend) >>
                                 (8 * std::max(relocation.byte, 0));
-    std::memcpy(allocation->data + relocation.at, &value, bytes);
+    std::memcpy(data + relocation.at, &value, bytes);
   }
-  return allocation->address;
+  return address;
 }
 
 Callee* Linker::callee_at(std::uint64_t address) {
@@ -160,6 +163,7 @@ void Linker::measure(Kernel& kernel, std::uint64_t entry) {
     const Function& function = decode(callee);
     tags.insert(function.shared_tags.begin(), function.shared_tags.end());
     kernel.local_bytes += function.local_bytes;
+    kernel.independent_blocks = kernel.independent_blocks && function.independent_blocks;
     for (const std::uint64_t next : function.callees) {
       if (seen.insert(next).second) pending.push_back(next);
     }
@@ -179,6 +183,8 @@ const Kernel* Linker::kernel(const std::string& name) {
 
   Kernel kernel;
   kernel.name = function_name(name);
+  kernel.mangled_name = name;
+  kernel.module = callee->module;
   kernel.parameters = lay_out_parameters(*callee->text);
   if (!kernel.parameters.empty()) {
     kernel.parameter_bytes = kernel.parameters.back().offset + kernel.parameters.back().bytes;
@@ -194,18 +200,9 @@ const Kernel* Linker::kernel(const std::string& name) {
   return &(kernels_[name] = std::move(kernel));
 }
 
-Allocation* Linker::variable(const std::string& name) {
+const ptx::Variable* Linker::variable(const std::string& name) const {
   const Definition* definition = lookup(nullptr, name);
-  if (definition == nullptr) return nullptr;
-  const auto found = allocations_.find(definition->variable);
-  return found == allocations_.end() ? nullptr : found->second;
+  return definition != nullptr ? definition->variable : nullptr;
 }
-
-Program::Program(std::vector<std::shared_ptr<const ptx::Module>> modules, AddressSpace& memory,
-                 int device)
-    : linker_(std::make_unique<Linker>(std::move(modules), memory, device)) {}
-Program::~Program() = default;
-const Kernel* Program::kernel(const std::string& name) { return linker_->kernel(name); }
-Allocation* Program::variable(const std::string& name) { return linker_->variable(name); }
 
 }  // namespace warpsim

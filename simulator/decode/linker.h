@@ -1,8 +1,10 @@
 // Gives the names of a program's modules their addresses, and decodes functions on demand.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,8 +13,9 @@
 #include <vector>
 
 #include "decode/function.h"
+#include "decode/instruction_set.h"
+#include "decode/kernel.h"
 #include "decode/source_map.h"
-#include "machine/program.h"
 
 namespace warpsim {
 
@@ -29,6 +32,7 @@ struct SharedVariable {
   std::uint64_t offset = 0;  // added to its tag; see kSharedAddresses
   // For a tag that mapa made: the variable's own, and the block of the cluster that is meant.
   unsigned mapped_from = 0, rank = 0;
+  bool starts_written = false;
 };
 
 struct Callee {
@@ -39,18 +43,28 @@ struct Callee {
 
 class Linker {
  public:
+  // Where a global or constant variable is kept.
+  struct Storage {
+    std::uint64_t address;
+    std::byte* data;
+  };
+  using Allocate = std::function<Storage(const ptx::Variable& variable, std::size_t size)>;
+
   // Every `extern __shared__` array is the same memory.
   static constexpr unsigned kDynamicSharedTag = 1;
 
-  Linker(std::vector<std::shared_ptr<const ptx::Module>> modules, AddressSpace& memory, int device);
+  Linker(std::vector<std::shared_ptr<const ptx::Module>> modules,
+         const InstructionSet& instructions, Allocate allocate);
 
   const Kernel* kernel(const std::string& name);
-  Allocation* variable(const std::string& name);
+  [[nodiscard]] const ptx::Variable* variable(const std::string& name) const;
 
   // A variable or function at module scope, as `module` sees it.
   std::optional<Symbol> find(const ptx::Module& module, const std::string& name);
   unsigned shared_tag(const ptx::Variable& variable);
   std::uint64_t shared_address(const ptx::Variable& variable);
+  // Of the part of each block's shared memory that the system keeps.
+  std::uint64_t reserved_shared_address();
   // The tag of the same variable in the block of that rank; above kMaxTags when none is left.
   unsigned mapped_tag(unsigned tag, unsigned rank);
   // The address of a global or constant variable, which is allocated on first use.
@@ -65,6 +79,7 @@ class Linker {
     return tag > 0 && tag < shared_.size() ? &shared_[tag] : nullptr;
   }
   SourceMap& places() { return places_; }
+  [[nodiscard]] const InstructionSet& instructions() const { return instructions_; }
 
  private:
   struct Definition {
@@ -79,13 +94,14 @@ class Linker {
   void measure(Kernel& kernel, std::uint64_t entry);
 
   std::vector<std::shared_ptr<const ptx::Module>> modules_;
-  AddressSpace& memory_;
-  int device_;
+  const InstructionSet& instructions_;
+  Allocate allocate_;
   // Under a module, what it defines; under null, what is defined anywhere.
   std::map<const ptx::Module*, std::map<std::string, Definition>> definitions_;
   std::map<std::string, Definition> declarations_;
   std::deque<Callee> callees_;
-  std::map<const ptx::Variable*, Allocation*> allocations_;
+  std::map<const ptx::Variable*, std::uint64_t> addresses_;
+  ptx::Variable reserved_shared_;
   std::map<const ptx::Variable*, unsigned> shared_tags_;
   std::map<std::pair<unsigned, unsigned>, unsigned> mapped_tags_;  // by tag and rank
   std::deque<SharedVariable> shared_{2};

@@ -1,114 +1,152 @@
 #include "machine/access.h"
 
 #include <cstring>
+#include <optional>
 
 #include "decode/windows.h"
+#include "machine/addresses.h"
 #include "machine/grid.h"
 #include "machine/targets.h"
-#include "observers/checks/bounds.h"
-#include "observers/counters/traffic.h"
 
 namespace warpsim {
 namespace {
 
 using ptx::Space;
 
-// One request of a warp, on its way from addresses to checked objects.
-struct Route {
+// One request of a warp, on its way from addresses to objects.
+class Route {
+ public:
+  Route(const WarpContext& context, const Instruction& instruction, AccessKind kind, Space space,
+        unsigned bytes, const void* values, std::uint32_t part)
+      : warp_(context.warp),
+        instruction_(instruction),
+        site_(site_of(context.warp, instruction)),
+        kind_(kind),
+        space_(space),
+        lanes_(context.mask),
+        bytes_(bytes),
+        values_(static_cast<std::byte*>(const_cast<void*>(values))),
+        part_(part) {}
+
   // Calls `perform` with a Request for each object that the lanes reach. Lanes with a bad address
-  // are reported and left out.
+  // are left out.
   template <class Perform>
-  [[gnu::always_inline]] void follow(Perform perform) {
-    if (site.shape->matches(addresses, lanes, bytes) || reshape(lanes)) {
-      const Shape& shape = *site.shape;
-      const std::uint64_t base = addresses[shape.lowest];
-      const Target& target = target_at(base);
-      if (target.holds(base, shape.span) && shape.aligned && (base & (bytes - 1)) == 0 &&
-          (kind == AccessKind::kLoad || target.space != Space::kConst)) {
-        const Request request = request_for(target);
-        count_request(site.tally, request, true);
-        perform(request);
-        return;
-      }
+  [[gnu::always_inline]] void follow(const Addresses& addresses, Perform perform) {
+    if (site_.shape->matches(addresses, lanes_, bytes_) || reshape(addresses, lanes_)) {
+      const std::uint64_t base = addresses[site_.shape->lowest];
+      if (const Target* target = whole_target(base)) return perform(request_at(*target, base));
     }
-    follow_each(perform);
+    follow_each(addresses, perform);
+  }
+
+  // The lowest address, if in[0] makes the shape that it did last time.
+  template <class Address>
+  [[nodiscard]] std::optional<std::uint64_t> base_as_before(Registers registers) const {
+    const Lanes<Address>& bases = registers.at<Address>(instruction_.in[0]);
+    if (!site_.shape->matches(bases, lanes_, bytes_)) return std::nullopt;
+    return bases[site_.shape->lowest] + static_cast<Address>(instruction_.memory.offset);
+  }
+
+  // The object that admits every lane of the site's shape, if there is one.
+  [[gnu::always_inline]] const Target* whole_target(std::uint64_t base) {
+    const AccessShape& shape = *site_.shape;
+    const Target& target = target_at(base);
+    const bool admits = target.holds(base, shape.span) && shape.aligned &&
+                        (base & (bytes_ - 1)) == 0 &&
+                        (kind_ == AccessKind::kLoad || target.space != Space::kConst) &&
+                        !takes_remote_as_own(warp_, instruction_, target);
+    return admits ? &target : nullptr;
+  }
+
+  [[nodiscard]] Request request_at(const Target& target, std::uint64_t base,
+                                   bool continues = false) const {
+    return {warp_,       instruction_,
+            kind_,       target,
+            site_.shape, base - target.address,
+            values_,     warp_.frame->activity->first_site + instruction_.pc,
+            part_,       continues};
+  }
+
+ private:
+  static Site& site_of(const Warp& warp, const Instruction& instruction) {
+    std::unique_ptr<Site>& site = warp.frame->activity->sites[instruction.pc];
+    if (!site) site = std::make_unique<Site>();
+    return *site;
   }
 
   template <class Perform>
-  [[gnu::noinline]] void follow_each(Perform perform) {
+  [[gnu::noinline]] void follow_each(const Addresses& addresses, Perform perform) {
     Lanes<Target> targets;
     LaneMask valid = 0;
-    for (const unsigned lane : EachLane(lanes)) {
-      targets[lane] = find_target(warp, space, addresses[lane]);
-      if (check_address(warp, instruction, kind, targets[lane], addresses[lane], bytes, lane)) {
+    for (const unsigned lane : EachLane(lanes_)) {
+      targets[lane] = find_target(warp_, space_, addresses[lane]);
+      if (admit({warp_, instruction_, lane}, kind_, targets[lane], addresses[lane], bytes_)) {
         valid |= lane_bit(lane);
+      } else if (kind_ == AccessKind::kLoad) {
+        std::memset(values_ + std::size_t{lane} * bytes_, 0, bytes_);
       }
     }
-    if (kind == AccessKind::kLoad) {
-      for (const unsigned lane : EachLane(lanes & ~valid)) {
-        std::memset(values + std::size_t{lane} * bytes, 0, bytes);
-      }
-    }
-    for (bool first = true; valid != 0; first = false) {
-      const Target& target = targets[first_lane(valid)];
+    for (bool continues = false; valid != 0; continues = true) {
+      const unsigned first = first_lane(valid);
+      const Target& target = targets[first];
       LaneMask group = 0;
       for (const unsigned lane : EachLane(valid)) {
-        const bool near = Shape::compact(addresses, lane_bit(lane) | lane_bit(first_lane(valid)));
+        const bool near = AccessShape::compact(addresses, lane_bit(lane) | lane_bit(first));
         const bool same =
             targets[lane].data == target.data && targets[lane].address == target.address;
         if (same && near) group |= lane_bit(lane);
       }
       valid &= ~group;
-      reshape(group);
-      const Request request = request_for(target);
-      count_request(site.tally, request, first);
-      perform(request);
+      reshape(addresses, group);
+      perform(request_at(target, addresses[site_.shape->lowest], continues));
     }
   }
 
-  bool reshape(LaneMask group) {
-    if (!Shape::compact(addresses, group)) return false;
-    if (site.shape.use_count() > 1) site.shape = std::make_shared<Shape>(*site.shape);
-    site.shape->assign(addresses, group, bytes);
+  bool reshape(const Addresses& addresses, LaneMask group) {
+    if (!AccessShape::compact(addresses, group)) return false;
+    if (site_.shape.use_count() > 1) site_.shape = std::make_shared<AccessShape>(*site_.shape);
+    site_.shape->assign(addresses, group, bytes_);
     return true;
   }
 
-  const Target& target_at(std::uint64_t address) {
-    if (space == Space::kShared) {
-      const auto& arrays = warp.block->shared;
+  [[gnu::always_inline]] const Target& target_at(std::uint64_t address) {
+    Target& last = site_.last;
+    if (space_ == Space::kShared) {
+      const auto& arrays = warp_.block->shared;
       const unsigned tag = tag_of(address);
       if (tag < arrays.size() && arrays[tag]) return arrays[tag]->target;
-    } else if (site.last.allocation != nullptr && site.last.holds(address, 1) &&
-               !site.last.allocation->freed) {
-      return site.last;
+    } else if (last.allocation != nullptr && last.holds(address, 1) && !last.allocation->freed) {
+      return last;
     }
-    return site.last = find_target(warp, space, address);
+    return last = find_target(warp_, space_, address);
   }
 
-  [[nodiscard]] Request request_for(const Target& target) const {
-    const std::size_t offset = addresses[site.shape->lowest] - target.address;
-    return {warp, instruction, kind, target, site.shape, offset, values};
-  }
-
-  Warp& warp;
-  const Instruction& instruction;
-  Site& site;
-  AccessKind kind;
-  Space space;
-  const Addresses& addresses;
-  LaneMask lanes;
-  unsigned bytes;
-  std::byte* values;
+  const Warp& warp_;
+  const Instruction& instruction_;
+  Site& site_;
+  AccessKind kind_;
+  Space space_;
+  LaneMask lanes_;
+  unsigned bytes_;
+  std::byte* values_;
+  std::uint32_t part_;
 };
 
-[[gnu::always_inline]] inline Route route(const Context& context, const Instruction& instruction,
-                                          AccessKind kind, Space space, const Addresses& addresses,
-                                          unsigned bytes, const void* values) {
-  std::unique_ptr<Site>& site = context.warp.frame->activity->sites[instruction.pc];
-  if (!site) site = std::make_unique<Site>();
-  return {context.warp, instruction, *site,
-          kind,         space,       addresses,
-          context.mask, bytes,       static_cast<std::byte*>(const_cast<void*>(values))};
+[[gnu::always_inline]] inline void show(const Request& request) {
+  for (Observer* observer : request.warp.grid->observers) observer->on_request(request);
+}
+
+// Copies to the host read this, to poison what nothing wrote.
+void mark_written(const Request& request) {
+  Allocation* allocation = request.target.allocation;
+  if (allocation == nullptr || allocation->written.full()) return;
+  const AccessShape& shape = *request.shape;
+  const bool alone = !request.warp.grid->observers.empty();
+  const auto insert = alone ? &ByteSet::insert : &ByteSet::insert_atomically;
+  if (shape.contiguous) return (allocation->written.*insert)(request.offset, shape.span);
+  for (const unsigned lane : EachLane(shape.leaders)) {
+    (allocation->written.*insert)(request.offset_of(lane), shape.bytes);
+  }
 }
 
 // Calls `function` with the size as a constant, so that its copies compile to single moves.
@@ -129,7 +167,7 @@ template <class Function>
 }
 
 void gather(const Request& request, std::byte* __restrict values) {
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   const std::byte* base = request.target.data + request.offset;
   with_size(shape.bytes, [&](auto size) {
     if (shape.lanes != kAllLanes || request.target.lane_stride != 0) {
@@ -150,9 +188,38 @@ void gather(const Request& request, std::byte* __restrict values) {
   });
 }
 
+// One element of each lane's access, into a register.
+template <class T>
+[[gnu::always_inline]] inline void gather_element(const Request& request, std::size_t element,
+                                                  T* __restrict out) {
+  constexpr unsigned kRun = AccessShape::kRun;
+  const AccessShape& shape = *request.shape;
+  const std::byte* base = request.target.data + request.offset + element * sizeof(T);
+  const auto at = [&](unsigned lane) {
+    return reinterpret_cast<const T*>(base + shape.offsets[lane]);
+  };
+  if (shape.lanes != kAllLanes || request.target.lane_stride != 0) {
+    for (const unsigned lane : EachLane(shape.lanes)) {
+      out[lane] = reinterpret_cast<const T*>(request.data_of(lane))[element];
+    }
+  } else if (shape.runs == AccessShape::Runs::kSameAddress) {
+    for (unsigned first = 0; first < kWarpSize; first += kRun) {
+      const T value = *at(first);
+      for (unsigned i = 0; i < kRun; ++i) out[first + i] = value;
+    }
+  } else if (shape.runs == AccessShape::Runs::kConsecutive && shape.bytes == sizeof(T)) {
+    for (unsigned first = 0; first < kWarpSize; first += kRun) {
+      const T* __restrict run = at(first);
+      for (unsigned i = 0; i < kRun; ++i) out[first + i] = run[i];
+    }
+  } else {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = *at(lane);
+  }
+}
+
 // Returns whether any byte changed.
 bool scatter(const Request& request) {
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   bool changed = false;
   with_size(shape.bytes, [&](auto size) {
     const auto put = [&](std::byte* to, const std::byte* from, std::size_t bytes) {
@@ -172,14 +239,14 @@ bool scatter(const Request& request) {
 
 }  // namespace
 
-Addresses addresses_of(const Context& context, const Instruction& instruction) {
+Addresses addresses_of(Registers registers, const Instruction& instruction) {
   Addresses addresses;
   const auto offset = static_cast<std::uint64_t>(instruction.memory.offset);
   if (instruction.memory.wide) {
-    const Addresses& bases = context.registers.at<std::uint64_t>(instruction.in[0]);
+    const Addresses& bases = registers.at<std::uint64_t>(instruction.in[0]);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = bases[lane] + offset;
   } else {
-    const Lanes<std::uint32_t>& bases = context.registers.at<std::uint32_t>(instruction.in[0]);
+    const Lanes<std::uint32_t>& bases = registers.at<std::uint32_t>(instruction.in[0]);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       addresses[lane] = bases[lane] + static_cast<std::uint32_t>(offset);
     }
@@ -187,31 +254,50 @@ Addresses addresses_of(const Context& context, const Instruction& instruction) {
   return addresses;
 }
 
-void load(const Context& context, const Instruction& instruction, Space space,
-          const Addresses& addresses, unsigned bytes, void* values) {
-  route(context, instruction, AccessKind::kLoad, space, addresses, bytes, values)
-      .follow([&](const Request& request) {
-        context.warp.grid->monitor.on_load(request);
+template <class T>
+bool load_as_before(const WarpContext& context, const Instruction& instruction) {
+  const std::size_t count = instruction.out.size();
+  Route route(context, instruction, AccessKind::kLoad, instruction.memory.space, count * sizeof(T),
+              nullptr, 0);
+  const std::optional<std::uint64_t> base =
+      instruction.memory.wide ? route.base_as_before<std::uint64_t>(context.registers)
+                              : route.base_as_before<std::uint32_t>(context.registers);
+  const Target* target = base ? route.whole_target(*base) : nullptr;
+  if (target == nullptr) return false;
+  const Request request = route.request_at(*target, *base);
+  show(request);
+  for (std::size_t i = 0; i < count; ++i) {
+    gather_element(request, i, context.registers.at<T>(instruction.out[i]).data());
+  }
+  return true;
+}
+
+template bool load_as_before<std::uint32_t>(const WarpContext&, const Instruction&);
+template bool load_as_before<std::uint64_t>(const WarpContext&, const Instruction&);
+
+void load(const WarpContext& context, const Instruction& instruction, Space space,
+          const Addresses& addresses, unsigned bytes, void* values, std::uint32_t part) {
+  Route(context, instruction, AccessKind::kLoad, space, bytes, values, part)
+      .follow(addresses, [&](const Request& request) {
+        show(request);
         gather(request, static_cast<std::byte*>(values));
       });
 }
 
-void store(const Context& context, const Instruction& instruction, Space space,
-           const Addresses& addresses, unsigned bytes, const void* values) {
-  Grid& grid = *context.warp.grid;
-  route(context, instruction, AccessKind::kStore, space, addresses, bytes, values)
-      .follow([&](const Request& request) {
-        grid.monitor.on_store(request);
-        if (scatter(request)) ++grid.memory_version;
+void store(const WarpContext& context, const Instruction& instruction, Space space,
+           const Addresses& addresses, unsigned bytes, const void* values, std::uint32_t part) {
+  Route(context, instruction, AccessKind::kStore, space, bytes, values, part)
+      .follow(addresses, [&](const Request& request) {
+        show(request);
+        mark_written(request);
+        if (scatter(request)) ++context.warp.grid->memory_version;
       });
 }
 
-void update(const Context& context, const Instruction& instruction, const Addresses& addresses,
+void update(const WarpContext& context, const Instruction& instruction, const Addresses& addresses,
             unsigned bytes, const std::function<void(unsigned, std::byte*)>& change) {
-  Grid& grid = *context.warp.grid;
-  route(context, instruction, AccessKind::kAtomic, instruction.memory.space, addresses, bytes,
-        nullptr)
-      .follow([&](const Request& request) {
+  Route(context, instruction, AccessKind::kAtomic, instruction.memory.space, bytes, nullptr, 0)
+      .follow(addresses, [&](const Request& request) {
         bool changed = false;
         for (const unsigned lane : EachLane(request.shape->lanes)) {
           std::array<std::byte, PendingCopy::kMaxBytes> before{};
@@ -222,17 +308,18 @@ void update(const Context& context, const Instruction& instruction, const Addres
             changed = changed || std::memcmp(before.data(), data, size) != 0;
           });
         }
-        grid.monitor.on_atomic(request);
-        if (changed) ++grid.memory_version;
+        show(request);
+        mark_written(request);
+        if (changed) ++context.warp.grid->memory_version;
       });
 }
 
-void load(const Context& context, const Instruction& instruction, const Addresses& addresses,
+void load(const WarpContext& context, const Instruction& instruction, const Addresses& addresses,
           unsigned bytes, void* values) {
   load(context, instruction, instruction.memory.space, addresses, bytes, values);
 }
 
-void store(const Context& context, const Instruction& instruction, const Addresses& addresses,
+void store(const WarpContext& context, const Instruction& instruction, const Addresses& addresses,
            unsigned bytes, const void* values) {
   store(context, instruction, instruction.memory.space, addresses, bytes, values);
 }

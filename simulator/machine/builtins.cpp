@@ -3,8 +3,7 @@
 #include <cstring>
 
 #include "machine/format.h"
-#include "machine/grid.h"
-#include "observers/checks/limits.h"
+#include "machine/stops.h"
 
 namespace warpsim {
 namespace {
@@ -16,7 +15,7 @@ constexpr std::size_t kMaxStringBytes = std::size_t{1} << 20;
 // One thread's call.
 class Invocation {
  public:
-  Invocation(const Context& context, const Instruction& call, unsigned lane)
+  Invocation(const WarpContext& context, const Instruction& call, unsigned lane)
       : context_{context.registers, lane_bit(lane), context.warp},
         call_(call),
         lane_(lane),
@@ -31,19 +30,16 @@ class Invocation {
         [&](std::size_t offset, unsigned bytes) { return read(values + offset, bytes); },
         [&](std::uint64_t address) { return read_string(address); });
     if (grid_.request.print && !grid_.request.print(formatted.text)) {
-      stop_output_flood(context_.warp, call_, lane_);
+      stop_output_flood(issuer());
     }
     ++grid_.memory_version;  // a loop that prints is stopped by the limit on output
     give(formatted.arguments);
   }
 
   void fail_assertion() {
-    if (Fault* fault = grid_.report("assert", context_.warp, call_)) {
-      fault->message = "Assertion `" + read_string(argument(0)) + "` failed";
-      fault->note = grid_.thread_name(context_.warp, lane_) + " finds it false";
-      fault->remedy = "The kernel stops here, and every later CUDA call returns cudaErrorAssert.";
-    }
-    grid_.stop(Outcome::kAssert, context_.warp, call_, lane_);
+    stop(issuer(), Outcome::kAssert,
+         {"assert", "Assertion `" + read_string(argument(0)) + "` failed", "finds it false",
+          "The kernel stops here, and every later CUDA call returns cudaErrorAssert."});
   }
 
   void allocate() {
@@ -60,15 +56,14 @@ class Invocation {
                              allocation->kind == Allocation::Kind::kHeap;
     if (from_malloc && !allocation->freed) {
       grid_.memory.release(*allocation);
-    } else if (Fault* fault = grid_.report("invalid-pointer", context_.warp, call_)) {
-      fault->message = from_malloc ? "double free in a kernel"
-                                   : "free of a pointer that no kernel's malloc returned";
-      fault->note = grid_.thread_name(context_.warp, lane_) + " frees " + hex(address);
-      fault->remedy = "One thread should free each allocation, once. cudaFree frees cudaMalloc's.";
+    } else {
+      grid_.announce(event::BadFree{issuer(), address, from_malloc});
     }
   }
 
  private:
+  [[nodiscard]] Issuer issuer() const { return {context_.warp, call_, lane_}; }
+
   std::uint64_t argument(std::size_t index) {
     std::uint64_t value = 0;
     if (index >= site_.arguments.size()) return value;
@@ -82,7 +77,8 @@ class Invocation {
     for (const LocalObject& object : site_.results) {
       std::memcpy(frame_.locals_of(lane_) + object.begin, &value,
                   std::min(sizeof value, object.end - object.begin));
-      Monitor::on_result(frame_, object, lane_);
+      grid_.announce(event::Passing{nullptr, 0, frame_, object.begin, object.end - object.begin,
+                                    context_.mask});
     }
   }
 
@@ -114,7 +110,7 @@ class Invocation {
     return text;
   }
 
-  Context context_;
+  WarpContext context_;
   const Instruction& call_;
   unsigned lane_;
   Grid& grid_;
@@ -124,7 +120,7 @@ class Invocation {
 
 }  // namespace
 
-void call_builtin(const std::string& name, const Context& context, const Instruction& call) {
+void call_builtin(const std::string& name, const WarpContext& context, const Instruction& call) {
   void (Invocation::*builtin)() = nullptr;
   if (name == "vprintf") builtin = &Invocation::print;
   if (name == "__assertfail") builtin = &Invocation::fail_assertion;
@@ -133,7 +129,7 @@ void call_builtin(const std::string& name, const Context& context, const Instruc
   if (builtin == nullptr) {
     const bool nested = name.find("cuda") != std::string::npos;
     stop_unsupported(
-        context, call,
+        {context.warp, call, first_lane(context.mask)},
         (nested ? "the device-side runtime call `" : "a call of the undefined function `") +
             function_name(name) + "`");
   }

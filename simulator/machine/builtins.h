@@ -7,6 +7,6 @@
 
 namespace warpsim {
 
-void call_builtin(const std::string& name, const Context& context, const Instruction& call);
+void call_builtin(const std::string& name, const WarpContext& context, const Instruction& call);
 
 }  // namespace warpsim

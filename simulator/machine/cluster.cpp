@@ -4,9 +4,8 @@
 #include <utility>
 
 #include "decode/windows.h"
-#include "machine/grid.h"
 #include "machine/meetings.h"
-#include "observers/checks/clusters.h"
+#include "machine/stops.h"
 
 namespace warpsim {
 namespace {
@@ -16,7 +15,7 @@ void pass_cluster_wait(Warp& warp, Path path) {
   const LaneMask passing = path.lanes & warp.cluster_completed;
   warp.cluster_completed &= ~passing;
   if (passing != 0) {
-    warp.grid->monitor.on_cluster_wait(warp);
+    warp.grid->announce(event::ClusterDeparture{warp, passing});
     warp.paths.push_back({path.frame, path.pc + 1, passing});
   }
   path.lanes &= ~passing;
@@ -26,12 +25,12 @@ void pass_cluster_wait(Warp& warp, Path path) {
 
 }  // namespace
 
-std::uint64_t map_to_rank(Warp& warp, std::uint64_t address, unsigned rank) {
-  Grid& grid = *warp.grid;
+std::uint64_t map_to_rank(const Issuer& issuer, std::uint64_t address, unsigned rank) {
+  Grid& grid = *issuer.warp.grid;
   const unsigned tag = tag_of(address);
   if (grid.linker.shared_variable(tag) == nullptr) return address;
   const unsigned mapped = grid.linker.mapped_tag(tag, std::min(rank, kMaxClusterBlocks));
-  if (mapped > kMaxTags) stop_too_many_mappings(grid);
+  if (mapped > kMaxTags) stop_unsupported(issuer, "a program that maps so many shared variables");
   return address - tagged(tag) + tagged(mapped);
 }
 
@@ -44,7 +43,7 @@ void meet_cluster(Warp& warp, Path path) {
   const Instruction& instruction = path.instruction();
   ++warp.waits;
   if ((instruction.mode & kBarrierArriveOnly) == 0) return pass_cluster_wait(warp, path);
-  warp.grid->monitor.on_cluster_arrival(warp, path);
+  warp.grid->announce(event::ClusterArrival{warp, path});
   warp.cluster_arrived |= path.lanes;
   ++path.pc;
   warp.paths.push_back(path);
@@ -60,7 +59,7 @@ bool complete_cluster_barrier(Cluster& cluster) {
   }
   if (!anyone) return false;
   ++cluster.phase;
-  cluster.blocks[0]->warps[0].grid->monitor.on_cluster_barrier_complete(cluster);
+  cluster.blocks[0]->warps[0].grid->announce(event::ClusterRelease{cluster});
   for (Block* block : cluster.blocks) {
     for (Warp& warp : block->warps) {
       warp.cluster_completed = std::exchange(warp.cluster_arrived, 0);

@@ -9,13 +9,9 @@ namespace warpsim {
 
 // mapa: the address of the same place in the block of that rank, generic if `address` is. It has a
 // tag of its own, which stands for the variable and the rank together.
-std::uint64_t map_to_rank(Warp& warp, std::uint64_t address, unsigned rank);
+std::uint64_t map_to_rank(const Issuer& issuer, std::uint64_t address, unsigned rank);
 // getctarank: the rank of the block that a shared address leads to.
 unsigned rank_at(const Warp& warp, std::uint64_t address);
-
-inline bool is_remote(const Warp& warp, const Target& target) {
-  return target.shared != nullptr && target.shared->block != warp.block;
-}
 
 // barrier.cluster.arrive and barrier.cluster.wait.
 void meet_cluster(Warp& warp, Path path);

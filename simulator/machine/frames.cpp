@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "decode/windows.h"
 #include "machine/builtins.h"
-#include "machine/grid.h"
 #include "machine/meetings.h"
-#include "observers/checks/limits.h"
+#include "machine/stops.h"
 
 namespace warpsim {
 namespace {
@@ -19,7 +19,8 @@ Frame& make_frame(Grid& grid, const Function& function, Activity& activity) {
   frame.function = &function;
   frame.activity = &activity;
   frame.number = grid.frames.size() - 1;
-  frame.slots.resize(function.slots.size());
+  frame.slots = std::make_unique<SlotStorage[]>(function.slots.size());
+  frame.loops.resize(function.loops.size());
   frame.lane_stride = round_up(function.frame_bytes, alignof(std::max_align_t));
   frame.locals.resize(frame.lane_stride * kWarpSize);
   for (const Literal& literal : function.literals) {
@@ -52,22 +53,18 @@ void pass(Frame& from, const std::vector<LocalObject>& sources, Frame& to,
       std::memcpy(to.locals_of(lane) + destination.begin, from.locals_of(lane) + source.begin,
                   bytes);
     }
-    Monitor::on_pass(from, source.begin, to, destination.begin, bytes, lanes);
+    to.warp->grid->announce(
+        event::Passing{&from, source.begin, to, destination.begin, bytes, lanes});
   }
 }
 
-Callee& find_callee(Warp& warp, const Instruction& instruction, std::uint64_t address,
-                    unsigned lane) {
-  Grid& grid = *warp.grid;
-  if (Callee* callee = grid.linker.callee_at(address)) return *callee;
-  if (Fault* fault = grid.report("invalid-pointer", warp, instruction)) {
-    fault->message = "call through a pointer that is not a device function's";
-    fault->note = grid.thread_name(warp, lane) + " calls " + hex(address);
-    fault->remedy =
+Callee& find_callee(const Issuer& issuer, std::uint64_t address) {
+  if (Callee* callee = issuer.warp.grid->linker.callee_at(address)) return *callee;
+  stop(issuer, LaunchResult::Outcome::kIllegalAddress,
+       {"invalid-pointer", "call through a pointer that is not a device function's",
+        "calls " + hex(address),
         "Take a __device__ function's address in device code. An object with virtual functions "
-        "must be constructed there too.";
-  }
-  grid.stop(LaunchResult::Outcome::kIllegalAddress, warp, instruction, lane);
+        "must be constructed there too."});
 }
 
 }  // namespace
@@ -75,10 +72,9 @@ Callee& find_callee(Warp& warp, const Instruction& instruction, std::uint64_t ad
 Frame& enter(Warp& warp, const Function& function, LaneMask lanes, const Instruction* call) {
   Grid& grid = *warp.grid;
   Activity& activity = grid.activities[&function];
-  if (activity.tallies.empty()) {
-    activity.tallies.resize(function.code.size());
+  if (activity.sites.empty()) {
     activity.sites.resize(function.code.size());
-    if (call != nullptr) activity.called_from = grid.place_of(*warp.frame, *call);
+    activity.first_site = std::exchange(grid.sites, grid.sites + function.code.size());
   }
   if (activity.spare_frames.empty()) {
     activity.spare_frames.push_back(&make_frame(grid, function, activity));
@@ -90,7 +86,8 @@ Frame& enter(Warp& warp, const Function& function, LaneMask lanes, const Instruc
   frame.call = call;
   frame.depth = call != nullptr ? warp.frame->depth + 1 : 0;
   frame.lanes = lanes;
-  Monitor::on_enter(frame);
+  for (LoopWatch& watch : frame.loops) watch.restart();
+  grid.announce(event::Entry{frame});
   return frame;
 }
 
@@ -100,9 +97,10 @@ void call(Warp& warp, const Path& path) {
   const Instruction& instruction = path.instruction();
   const Call& site = caller.function->calls[instruction.target];
   const Addresses& addresses = caller.registers().at<std::uint64_t>(instruction.in[0]);
-  check_budget(warp, instruction, path.lanes);
+  const Issuer issuer{warp, instruction, first_lane(path.lanes)};
+  check_budget(issuer);
   if (caller.depth >= kMaxCallDepth || grid.frames.size() + kWarpSize >= kMaxFrames) {
-    stop_deep_recursion(warp, instruction, path.lanes, caller.depth);
+    stop_deep_recursion(issuer, caller.depth);
   }
   for (LaneMask rest = path.lanes; rest != 0;) {
     const std::uint64_t address = addresses[first_lane(rest)];
@@ -111,7 +109,7 @@ void call(Warp& warp, const Path& path) {
       if (addresses[lane] == address) lanes |= lane_bit(lane);
     }
     rest &= ~lanes;
-    Callee& callee = find_callee(warp, instruction, address, first_lane(lanes));
+    Callee& callee = find_callee({warp, instruction, first_lane(lanes)}, address);
     if (!callee.text->is_defined) {
       call_builtin(callee.text->name, {caller.registers(), lanes, warp}, instruction);
       warp.paths.push_back({&caller, path.pc + 1, lanes});
@@ -136,10 +134,14 @@ void return_from(Warp& warp, const Path& path) {
   leave(frame, path.lanes);
 }
 
-void exit_threads(Warp& warp, const Path& path) {
+void leave_all_frames(const Path& path) {
   for (Frame* frame = path.frame; frame != nullptr; frame = frame->caller) {
     leave(*frame, path.lanes);
   }
+}
+
+void exit_threads(Warp& warp, const Path& path) {
+  leave_all_frames(path);
   warp.live &= ~path.lanes;
   warp.block->live_threads -= lane_count(path.lanes);
   stop_waiting_for_exited(warp);

@@ -15,4 +15,7 @@ void call(Warp& warp, const Path& path);
 void return_from(Warp& warp, const Path& path);
 void exit_threads(Warp& warp, const Path& path);
 
+// Gives up the frames of a path that will not run again.
+void leave_all_frames(const Path& path);
+
 }  // namespace warpsim

@@ -6,11 +6,9 @@
 #include <optional>
 
 #include "machine/frames.h"
-#include "machine/grid.h"
 #include "machine/meetings.h"
-#include "observers/checks/async/accumulators.h"
-#include "observers/checks/hang.h"
-#include "observers/checks/limits.h"
+#include "machine/stalls.h"
+#include "machine/stops.h"
 
 namespace warpsim {
 namespace {
@@ -39,7 +37,9 @@ std::optional<Path> take_next(Warp& warp) {
 
 class PathRunner {
  public:
-  PathRunner(Warp& warp, const Path& path) : warp_(warp), frame_(*path.frame), path_(path) {
+  // The warp is spent when the grid has run `deadline` instructions.
+  PathRunner(Warp& warp, const Path& path, std::uint64_t deadline)
+      : warp_(warp), frame_(*path.frame), path_(path), deadline_(deadline) {
     warp.frame = path.frame;
     for (const Path& other : warp.paths) {
       if (other.state == State::kReady && other.frame == path.frame) {
@@ -48,11 +48,12 @@ class PathRunner {
     }
   }
 
+  template <bool kObserved>
   void run() {
     const Instruction* const code = frame_.function->code.data();
-    Tally* const tallies = frame_.activity->tallies.data();
+    const std::uint32_t first_site = frame_.activity->first_site;
     Grid& grid = *warp_.grid;
-    Context context{frame_.registers(), 0, warp_};
+    WarpContext context{frame_.registers(), 0, warp_};
     while (path_.pc < stop_) {
       const Instruction& instruction = code[path_.pc];
       LaneMask lanes = path_.lanes;
@@ -61,13 +62,10 @@ class PathRunner {
         lanes &= instruction.guard_negated ? ~truth : truth;
       }
       ++grid.instructions;
-      tallies[path_.pc].record(lanes, path_.lanes);
-      if (!warp_.copies.empty()) tallies[path_.pc].lanes_while_copying += lane_count(lanes);
-      if (has_pending_sums(warp_)) check_pending_sums(warp_, instruction, lanes);
-      if (frame_.shadow.tainted_slots != 0) {
-        lanes = grid.monitor.before_instruction(warp_, instruction, path_.lanes, lanes);
+      if constexpr (kObserved) {
+        const Step step{warp_, frame_, instruction, path_.lanes, lanes, first_site + path_.pc};
+        for (Observer* observer : grid.observers) observer->on_instruction(step);
       }
-      if (instruction.role == Role::kBranch) Monitor::on_branch(warp_, instruction, path_.lanes);
       if (lanes == 0) {
         ++path_.pc;
       } else if (instruction.role < Role::kMatrix) {
@@ -95,6 +93,12 @@ class PathRunner {
       if (lanes != path_.lanes) park(lanes, instruction.target);
       path_.pc = lanes == path_.lanes ? instruction.target : path_.pc + 1;
       return true;
+    }
+    if ((instruction.role == Role::kLatch || instruction.role == Role::kCall) &&
+        warp_.grid->instructions > deadline_) {
+      path_.state = State::kSpent;
+      warp_.paths.push_back(path_);
+      return false;
     }
     if (instruction.role == Role::kLatch) return repeat(instruction);
 
@@ -129,7 +133,7 @@ class PathRunner {
   }
 
   bool repeat(const Instruction& latch) {
-    check_budget(warp_, latch, path_.lanes);
+    check_budget({warp_, latch, first_lane(path_.lanes)});
     path_.state = judge_trip(warp_, path_);
     path_.pc = frame_.function->loops[latch.target].first;
     if (path_.state == State::kReady) return true;
@@ -149,18 +153,24 @@ class PathRunner {
   Warp& warp_;
   Frame& frame_;
   Path path_;
+  std::uint64_t deadline_;
   std::uint32_t stop_ = kNoStop;  // where another path waits
 };
 
 }  // namespace
 
 bool run_warp(Warp& warp) {
-  bool ran = false;
+  const Grid& grid = *warp.grid;
+  const std::uint64_t start = grid.instructions;
+  const std::uint64_t budget = grid.request.sample.warp_instructions;
+  const std::uint64_t deadline =
+      budget == 0 ? ~std::uint64_t{0} : start + budget - std::min(budget, warp.instructions);
   while (const std::optional<Path> path = take_next(warp)) {
-    PathRunner(warp, *path).run();
-    ran = true;
+    PathRunner runner(warp, *path, deadline);
+    grid.observers.empty() ? runner.run<false>() : runner.run<true>();
   }
-  return ran;
+  warp.instructions += grid.instructions - start;
+  return grid.instructions != start;
 }
 
 }  // namespace warpsim

@@ -1,4 +1,4 @@
-// Running one kernel: all that the runtime needs of the interpreter, with machine/program.h.
+// Running one kernel: all that the runtime needs of the machine, with machine/program.h.
 #pragma once
 
 #include <cstddef>
@@ -13,19 +13,20 @@
 
 namespace warpsim {
 
+class Observer;
+
 constexpr unsigned kMaxClusterBlocks = 16;
 
-enum class AccessKind : std::uint8_t { kLoad, kStore, kAtomic };
+// Part of a launch, run for what it shows of the whole. Its results mean nothing. Threads that wait
+// for something which is left out raise no fault: their cluster is abandoned.
+struct Sample {
+  // By number, x running fastest, in the order in which they start. Without clusters, each block is
+  // one. Empty for all.
+  std::vector<std::uint64_t> clusters;
+  // A warp that has run this many instructions stops at its next loop or call. 0 for no limit.
+  std::uint64_t warp_instructions = 0;
 
-// A range of global memory that a kernel has just touched.
-struct GlobalTouch {
-  const Allocation& allocation;
-  std::size_t offset, bytes;
-  AccessKind kind;
-  const SourceLine& where;    // lives as long as the Program
-  bool strong = false;        // a volatile, relaxed, acquire or release load or store
-  bool system_scope = false;  // an atomic that the host's atomics may meet
-  bool early = false;         // in a dependent launch, ahead of griddepcontrol.wait
+  [[nodiscard]] bool is_whole() const { return clusters.empty() && warp_instructions == 0; }
 };
 
 struct LaunchRequest {
@@ -41,21 +42,21 @@ struct LaunchRequest {
   // How many blocks fit on the device at once. A block that waits for a later one hangs.
   std::uint64_t resident_blocks = 1;
   bool cooperative = false;
-  bool has_company = false;   // on a GPU, the host or other work could write while it runs
-  bool name_buffers = false;  // in access samples; it costs a look at the host's debug information
+  bool has_company = false;  // on a GPU, the host or other work could write while it runs
   std::uint64_t seed = 0;
   std::uint64_t instruction_limit = 0;  // warp instructions
+  Sample sample;
+  // The most that may run blocks at once, if nobody watches and their order cannot matter.
+  unsigned host_threads = 1;
   // Takes the text of one thread's printf. Returning false ends the launch with a `limit` fault.
   std::function<bool(const std::string&)> print;
-  // Called every few milliseconds. Returning false stops the launch as kInterrupted.
+  // Called every few milliseconds, by one host thread at a time. Returning false stops the launch
+  // as kInterrupted.
   std::function<bool(std::uint64_t blocks_done, std::uint64_t warp_instructions)> progress;
-  // Optional, and slow: for launches that may run at the same time as other work.
-  std::function<void(const GlobalTouch&)> on_global_touch;
 };
 
 struct LaunchResult {
-  // How a GPU would have ended the launch, or why the simulator did. Each but kCompleted and
-  // kInterrupted comes with a fault.
+  // How a GPU would have ended the launch, or why the simulator did.
   enum class Outcome : std::uint8_t {
     kCompleted,
     kIllegalAddress,
@@ -69,16 +70,14 @@ struct LaunchResult {
   };
 
   Outcome outcome = Outcome::kCompleted;
-  std::vector<Fault> faults;  // repeats within the launch are folded
-  Counters counters;
-  std::vector<LineProfile> lines;
-  // Every block let the next kernel start, or ended, without waiting for the kernel before.
-  bool releases_early = false;
-  SourceLine stopped_at;   // unless completed
-  std::string stopped_in;  // likewise: "thread (3,0) of block 7"
+  // Where and why, unless it completed. Of a bad access or a hang, the checks can say more. An
+  // interruption has only its line, and the thread as its note.
+  Fault cause;
+  std::uint64_t instructions = 0;  // of all warps, with those that decoding adds
 };
 
 // The request's shape has been checked against the device's limits.
-LaunchResult run_launch(const LaunchRequest& request, AddressSpace& memory);
+LaunchResult run_launch(const LaunchRequest& request, AddressSpace& memory,
+                        const std::vector<Observer*>& observers = {});
 
 }  // namespace warpsim

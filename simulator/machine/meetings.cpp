@@ -40,12 +40,12 @@ LaneMask members_of(const Warp& warp, LaneMask lanes) {
 
 // Runs the instructions of paths that together hold every member.
 void hold_meeting(Warp& warp, const Path* first, const Path* last) {
-  Monitor& monitor = warp.grid->monitor;
+  const Grid& grid = *warp.grid;
   warp.exchange.present = 0;
   for (const Path* path = first; path != last; ++path) warp.exchange.present |= path->lanes;
   for (const Path* path = first; path != last; ++path) {
     warp.frame = path->frame;
-    monitor.before_meeting(warp, *path);
+    grid.announce(event::MeetingStart{warp, *path});
   }
   for (const Path* path = first; path != last; ++path) {
     warp.frame = path->frame;
@@ -53,9 +53,8 @@ void hold_meeting(Warp& warp, const Path* first, const Path* last) {
     if (instruction.run != nullptr) {
       instruction.run({path->frame->registers(), path->lanes, warp}, instruction);
     }
-    monitor.after_meeting(warp, *path);
+    grid.announce(event::MeetingEnd{warp, *path, path + 1 == last});
   }
-  Monitor::on_warp_sync(warp, first->instruction());
 }
 
 // PTX ISA, "shfl.sync": it waits for instructions "with the same qualifiers", at any address.
@@ -128,7 +127,7 @@ bool is_complete(const Block& block, unsigned number) {
 void release_if_complete(Block& block, unsigned number) {
   if (!is_complete(block, number)) return;
   Barrier& barrier = block.barriers[number];
-  block.warps[0].grid->monitor.on_barrier_complete(block, number);
+  block.warps[0].grid->announce(event::BarrierRelease{block, number});
   for (Warp& warp : block.warps) {
     for (Path& path : warp.paths) {
       if (path.state != State::kAtBarrier || path.detail != number) continue;
@@ -175,7 +174,7 @@ void arrive_at_barrier(Warp& warp, Path path) {
   if (!instruction.out.empty()) {
     barrier.votes += lane_count(registers.true_lanes(instruction.in[2]) & path.lanes);
   }
-  warp.grid->monitor.on_barrier_arrival(warp, number);
+  warp.grid->announce(event::BarrierArrival{warp, path, number});
 
   ++warp.waits;
   if ((instruction.mode & kBarrierArriveOnly) != 0) {

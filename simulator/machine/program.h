@@ -1,37 +1,15 @@
 // PTX modules loaded on one device: their variables have addresses, and their kernels can run.
 #pragma once
 
-#include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "decode/kernel.h"
 #include "machine/memory/address_space.h"
-#include "ptx/module.h"
 
 namespace warpsim {
-
-class Linker;
-struct Function;
-
-struct Kernel {
-  struct Parameter {
-    std::size_t offset, bytes;
-  };
-
-  std::string name;  // demangled, without parameters
-  std::vector<Parameter> parameters;
-  std::size_t parameter_bytes = 0;
-  std::size_t static_shared_bytes = 0;
-  std::size_t local_bytes = 0;
-  unsigned max_threads = 0;                // from __launch_bounds__; 0 when there is none
-  std::vector<unsigned> required_threads;  // empty when any block will do
-  ptx::ClusterDirectives cluster;
-  int target = 0;  // 80 for sm_80
-
-  Linker* linker = nullptr;
-  const Function* entry = nullptr;
-};
 
 class Program {
  public:
@@ -49,6 +27,7 @@ class Program {
   Allocation* variable(const std::string& name);
 
  private:
+  std::map<const ptx::Variable*, Allocation*> allocations_;
   std::unique_ptr<Linker> linker_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace warpsim {
 
-bool Shape::compact(const Addresses& addresses, LaneMask mask) {
+bool AccessShape::compact(const Addresses& addresses, LaneMask mask) {
   const std::uint64_t middle = addresses[first_lane(mask)];
   constexpr std::uint64_t kReach = std::uint64_t{1} << 31;
   std::uint64_t far = 0;
@@ -12,7 +12,7 @@ bool Shape::compact(const Addresses& addresses, LaneMask mask) {
   return far < 2 * kReach;
 }
 
-void Shape::assign(const Addresses& addresses, LaneMask mask, unsigned size) {
+void AccessShape::assign(const Addresses& addresses, LaneMask mask, unsigned size) {
   lanes = mask;
   bytes = size;
   ++serial;
@@ -48,6 +48,16 @@ void Shape::assign(const Addresses& addresses, LaneMask mask, unsigned size) {
   aligned = all_bits % size == 0;
   contiguous =
       ascending && aligned && leaders == kAllLanes && span == std::size_t{kWarpSize} * size;
+
+  const auto steps_by = [&](std::uint32_t step) {
+    std::uint32_t differences = ~mask;
+    for (unsigned first = 0; first < kWarpSize && differences == 0; first += kRun) {
+      for (unsigned i = 0; i < kRun; ++i)
+        differences |= offsets[first + i] - offsets[first] - i * step;
+    }
+    return differences == 0;
+  };
+  runs = steps_by(size) ? Runs::kConsecutive : steps_by(0) ? Runs::kSameAddress : Runs::kScattered;
 }
 
 }  // namespace warpsim

@@ -21,7 +21,7 @@ Target global_target(Grid& grid, std::uint64_t address) {
   return target;
 }
 
-Target shared_target(Warp& warp, Block& block, unsigned tag) {
+Target shared_target(const Warp& warp, Block& block, unsigned tag) {
   const SharedVariable* variable = warp.grid->linker.shared_variable(tag);
   if (variable == nullptr) return {Space::kShared};
   auto& arrays = block.shared;
@@ -35,12 +35,12 @@ Target shared_target(Warp& warp, Block& block, unsigned tag) {
     array.target = {Space::kShared, tagged(tag) + variable->offset, array.data.size(),
                     array.data.data()};
     array.target.shared = &array;
-    Monitor::on_shared_array(array);
+    array.slot = warp.grid->shared_arrays++;
   }
   return arrays[tag]->target;
 }
 
-Target shared_target(Warp& warp, std::uint64_t address) {
+Target shared_target(const Warp& warp, std::uint64_t address) {
   const unsigned tag = tag_of(address);
   const SharedVariable* variable = warp.grid->linker.shared_variable(tag);
   if (variable == nullptr || variable->mapped_from == 0)
@@ -52,7 +52,7 @@ Target shared_target(Warp& warp, std::uint64_t address) {
   return target;
 }
 
-Target local_target(Warp& warp, std::uint64_t address) {
+Target local_target(const Warp& warp, std::uint64_t address) {
   const std::uint64_t number = (address >> kFrameShift) % kMaxFrames;
   const unsigned tag = tag_of(address);
   Target target{Space::kLocal};
@@ -70,7 +70,7 @@ Target local_target(Warp& warp, std::uint64_t address) {
 
 }  // namespace
 
-Target find_target(Warp& warp, Space space, std::uint64_t address) {
+Target find_target(const Warp& warp, Space space, std::uint64_t address) {
   std::uint64_t window = 0;
   if (space == Space::kGeneric) {
     space = space_of(address);
@@ -92,21 +92,6 @@ Target find_target(Warp& warp, Space space, std::uint64_t address) {
 const void* identity_of(const Target& target) {
   if (target.shared != nullptr) return target.shared->variable;
   return target.allocation;
-}
-
-std::string allocation_name(const AddressSpace& memory, const Allocation& allocation) {
-  const std::string name = memory.name_of(allocation);
-  if (!name.empty()) return "`" + name + "`";
-  return "(an allocation of " + std::to_string(allocation.size) + " bytes)";
-}
-
-std::string target_name(const Warp& warp, const Target& target) {
-  if (target.shared != nullptr) return "shared memory `" + target.shared->variable->name + "`";
-  if (target.space == Space::kLocal) return "a local array";
-  if (target.space == Space::kParam) return "the kernel's parameters";
-  if (target.allocation == nullptr) return "shared memory";
-  return (target.space == Space::kConst ? "constant memory " : "global memory ") +
-         allocation_name(warp.grid->memory, *target.allocation);
 }
 
 }  // namespace warpsim

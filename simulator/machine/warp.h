@@ -9,8 +9,6 @@
 
 #include "decode/function.h"
 #include "machine/request.h"
-#include "observers/checks/state.h"
-#include "observers/counters/tally.h"
 
 namespace warpsim {
 
@@ -19,30 +17,51 @@ struct Cluster;
 struct Grid;
 struct SharedVariable;
 
+constexpr unsigned kWarpsPerGroup = 4;
+constexpr unsigned kMaxWarpgroups = 8;
+
+// The thread that runs an instruction.
+struct Issuer {
+  const Warp& warp;
+  const Instruction& instruction;
+  unsigned lane;
+};
+
 // What a launch remembers about one memory instruction.
 struct Site {
-  std::shared_ptr<Shape> shape = std::make_shared<Shape>();
+  std::shared_ptr<AccessShape> shape = std::make_shared<AccessShape>();
   Target last;  // the object that it used last
-  MemoryTally tally;
 };
 
 // What a launch keeps for one function.
 struct Activity {
-  std::vector<Tally> tallies;                // by pc
-  std::vector<std::unique_ptr<Site>> sites;  // likewise
+  std::uint32_t first_site = 0;              // see Step
+  std::vector<std::unique_ptr<Site>> sites;  // by pc
   std::vector<Frame*> spare_frames;
-  std::uint32_t called_from = 0;  // the first such place; code with no line of its own counts there
+};
+
+// See machine/stalls.h.
+struct LoopWatch {
+  void restart() { trips = quiet_looks = 0; }
+
+  std::uint64_t trips = 0;
+  std::uint64_t quiet_looks = 0;  // since memory last changed
+  std::uint64_t version = 0;      // of memory, during those
+  // An earlier trip: its lanes (0 for none), Warp::waits and the registers of Loop::state.
+  LaneMask lanes = 0;
+  std::uint64_t waits = 0;
+  std::vector<SlotStorage> sample;
 };
 
 // One call of a function by some lanes of a warp.
 struct Frame {
-  [[nodiscard]] Registers registers() { return Registers(slots.data()); }
+  [[nodiscard]] Registers registers() const { return Registers(slots.get()); }
   [[nodiscard]] std::byte* locals_of(unsigned lane) { return locals.data() + lane * lane_stride; }
 
   const Function* function = nullptr;
   Activity* activity = nullptr;
   unsigned number = 0;  // in its local addresses
-  std::vector<SlotStorage> slots;
+  std::unique_ptr<SlotStorage[]> slots;
   std::vector<std::byte> locals;
   std::size_t lane_stride = 0;
 
@@ -52,7 +71,7 @@ struct Frame {
   unsigned depth = 0;
   LaneMask lanes = 0;  // that have yet to return
 
-  FrameShadow shadow;
+  std::vector<LoopWatch> loops;
 };
 
 // Lanes of a warp that are at the same instruction.
@@ -64,6 +83,7 @@ struct Path {
     kAtMeeting,  // of a warp-wide instruction, waiting for its other members
     kYielded,    // may be waiting for another block
     kAsleep,     // in a loop that will repeat itself until memory changes
+    kSpent,      // its warp has run all the instructions that a Sample gives it
   };
 
   [[nodiscard]] const Instruction& instruction() const { return frame->function->code[pc]; }
@@ -80,6 +100,7 @@ struct Exchange {
   Lanes<LaneMask> members{};
   Lanes<std::uint64_t> values{};
   LaneMask present = 0;
+  Lanes<std::uint8_t> sources{};  // the lane that each read, after a shuffle
 };
 
 // A cp.async that has not been waited for.
@@ -92,28 +113,30 @@ struct PendingCopy {
   Addresses destinations{};
   Lanes<std::uint32_t> groups{};
   std::array<std::byte, std::size_t{kWarpSize} * kMaxBytes> values{};
-  Taint taint{};
-  std::uint32_t place = 0;  // of the instruction, or of the user's call that led to it
+  std::uint64_t serial = 0;  // Grid::instructions when it was issued
 };
 
 struct Warp {
+  static constexpr std::uint64_t kNotStalled = ~std::uint64_t{0};
   Grid* grid = nullptr;
   Block* block = nullptr;
   unsigned index = 0;                                  // in its block
+  unsigned slot = 0;                                   // like its block's
   std::array<Lanes<std::uint32_t>, 3> thread_index{};  // %tid
 
   LaneMask live = 0;  // threads that exist and have not exited
   std::vector<Path> paths;
-  Frame* frame = nullptr;   // of the path that is running
-  std::uint64_t waits = 0;  // how often a path has needed another, at a barrier or a meeting
-  bool napped = false;      // by __nanosleep, since it last went round a loop
+  Frame* frame = nullptr;          // of the path that is running
+  std::uint64_t waits = 0;         // how often a path has needed another, at a barrier or a meeting
+  bool napped = false;             // by __nanosleep, since it last went round a loop
+  std::uint64_t instructions = 0;  // before its present turn
+  std::uint64_t stalled_at = kNotStalled;  // a version of memory
+  LaneMask at_mbarrier = 0;                // lanes whose last test of one failed
   // Lanes between barrier.cluster's arrive and its wait: in this phase, and in the one before.
   LaneMask cluster_arrived = 0, cluster_completed = 0;
   Exchange exchange;
   std::vector<PendingCopy> copies;
   Lanes<std::uint32_t> committed_groups{};
-
-  WarpShadow shadow;
 };
 
 struct SharedArray {
@@ -121,7 +144,7 @@ struct SharedArray {
   Block* block = nullptr;
   std::vector<std::byte> data;
   Target target;
-  SharedShadow shadow;
+  unsigned slot = 0;  // like its block's
 };
 
 struct Barrier {
@@ -134,24 +157,28 @@ struct Block {
   static constexpr unsigned kNamedBarriers = 16;
   static constexpr unsigned kBarriers = kNamedBarriers + kMaxWarpgroups;
 
-  std::uint64_t number = 0;              // x runs fastest
+  std::uint64_t number = 0;  // x runs fastest
+  unsigned slot = 0;         // small, and taken over by a later block when this one ends
   std::array<std::uint32_t, 3> index{};  // %ctaid
   Cluster* cluster = nullptr;
   unsigned rank = 0;  // in its cluster
   std::vector<Warp> warps;
-  unsigned live_threads = 0;
+  std::vector<unsigned> order;  // in which its warps take turns
+  unsigned live_threads = 0;    // not 0 at its end if it is abandoned
   std::array<Barrier, kBarriers> barriers{};
   std::vector<std::unique_ptr<SharedArray>> shared;  // by tag, made on first use
-
-  BlockShadow shadow;
 };
 
 // Blocks that run at the same time. In a launch without clusters, each block is one.
 struct Cluster {
-  std::vector<Block*> blocks;  // by rank
-  std::uint32_t phase = 0;     // how often its barrier has completed
-
-  ClusterShadow shadow;
+  std::vector<Block*> blocks;   // by rank
+  std::vector<unsigned> order;  // in which they take turns
+  unsigned slot = 0;            // like a block's
+  std::uint32_t phase = 0;      // how often its barrier has completed
 };
+
+inline bool is_remote(const Warp& warp, const Target& target) {
+  return target.shared != nullptr && target.shared->block != warp.block;
+}
 
 }  // namespace warpsim

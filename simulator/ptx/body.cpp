@@ -84,6 +84,7 @@ class BodyParser {
     instruction.guard = std::move(guard);
     instruction.location = locations_.current();
     instruction.scope = scope_;
+    instruction.line = lexer_.line_of(opcode);
     modifiers_.clear();
     while (lexer_.at(Token::Kind::kDotted)) modifiers_.push_back(lexer_.next().substr(1));
     instruction.modifiers.assign(modifiers_.begin(), modifiers_.end());

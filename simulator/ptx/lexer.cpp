@@ -90,6 +90,12 @@ void Lexer::expected(std::string_view what) const {
        (at(Token::Kind::kEnd) ? "the end of the text" : quoted(token_.text)));
 }
 
+std::uint32_t Lexer::line_of(std::string_view token) {
+  line_ += std::count(text_.data() + counted_, token.data(), '\n');
+  counted_ = token.data() - text_.data();
+  return line_;
+}
+
 void Lexer::fail(const std::string& message) const {
   const std::string_view before = text_.substr(0, start_);
   const auto line = 1 + std::count(before.begin(), before.end(), '\n');

@@ -43,6 +43,8 @@ class Lexer {
   [[nodiscard]] bool at(Token::Kind kind) const { return token_.kind == kind; }
   [[nodiscard]] bool at(std::string_view text) const { return token_.text == text; }
   std::string_view next();
+  // From 1. `token` is one that next() gave, and not before the last that was asked about.
+  std::uint32_t line_of(std::string_view token);
 
   bool accept(std::string_view text) {
     if (!at(text)) return false;
@@ -74,6 +76,8 @@ class Lexer {
   std::string_view text_;
   std::size_t start_ = 0;  // of token_
   std::size_t position_ = 0;
+  std::size_t counted_ = 0;  // the position whose line is line_
+  std::uint32_t line_ = 1;
   unsigned depth_ = 0;
   Token token_;
 };

@@ -80,6 +80,7 @@ struct Instruction {
   std::optional<Operand> guard;  // @p or @!p
   int location = -1;             // index into Module::locations
   int scope = 0;                 // index into Function::scopes
+  std::uint32_t line = 0;        // in Module::text, from 1
 };
 
 // An address inside an initialiser, known once the module is loaded.
@@ -133,6 +134,7 @@ struct Function {
 };
 
 struct Module {
+  std::string text;
   int target = 0;  // 80 for sm_80
   std::map<int, std::string> files;
   std::vector<Location> locations;

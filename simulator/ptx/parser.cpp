@@ -23,7 +23,9 @@ std::size_t budget_for(std::string_view text) { return 8 * text.size() + (std::s
 
 class ModuleParser {
  public:
-  explicit ModuleParser(std::string_view text) : lexer_(text), budget_(budget_for(text)) {}
+  explicit ModuleParser(std::string_view text) : lexer_(text), budget_(budget_for(text)) {
+    module_.text = text;
+  }
 
   Module parse() {
     lexer_.expect(".version");

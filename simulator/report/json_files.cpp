@@ -71,7 +71,8 @@ Json launch_json(const Launch& launch) {
   json["dynamic_shared_bytes"] = launch.dynamic_shared_bytes;
   json["local_bytes"] = launch.local_bytes;
   json["registers"] = launch.registers;
-  json["counters"] = counters_json(launch.counters, true);
+  json["checked"] = launch.checked;
+  json["counters"] = launch.checked ? counters_json(launch.counters, true) : Json::object();
   return json;
 }
 

@@ -28,6 +28,12 @@ set(WARPSIM_NVCC_FLAGS -std=c++17 -g -Xcompiler -gdwarf-4 -lineinfo -cudart shar
   -Xfatbin -compress=false
   -gencode arch=compute_80,code=compute_80 -gencode arch=compute_80,code=sm_80)
 
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME simulator/layers
+  COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider
+          ${CMAKE_CURRENT_SOURCE_DIR}/test_layers.py)
+set_tests_properties(simulator/layers PROPERTIES LABELS simulator)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)

@@ -70,6 +70,8 @@ def summarise(status: int, findings: Findings) -> None:
         counts = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
         style = "yellow" if set(kinds) == {"leak"} else "red"
         err.print(f"✗ Simulated {launches} and found: {counts}.", style=style)
+    elif not all(kernel.checked for kernel in findings.kernels):
+        note(f"Simulated {launches} with no checks.")
     elif findings.ended == "exit":
         err.print(f"✓ Simulated {launches} and found no fault.", style="green")
 

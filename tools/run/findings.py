@@ -65,6 +65,7 @@ class Launch(Record):
     dynamic_shared_bytes: int
     estimate: Estimate | None = field(default_factory=lambda: None, kw_only=True)  # Kept if null.
     no_estimate: str | None = field(default=None, kw_only=True)  # Why there is none.
+    checked: bool = field(default=True, kw_only=True)
 
 
 @dataclass(frozen=True)

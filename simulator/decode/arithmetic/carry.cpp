@@ -13,7 +13,7 @@ enum class Step : std::uint8_t { kAdd, kSubtract, kMultiplyLow, kMultiplyHigh };
 
 // The last two inputs are the addend and the carry. A second output takes the new carry.
 template <class T>
-void run_step(const Context& context, const Instruction& instruction) {
+void run_step(const WarpContext& context, const Instruction& instruction) {
   using Unsigned = std::make_unsigned_t<T>;
   const Registers& registers = context.registers;
   const auto step = options_of<Step>({instruction.mode});

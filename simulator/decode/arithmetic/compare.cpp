@@ -93,7 +93,7 @@ uint32_t second_truth(uint64_t a, uint64_t b, bool with, const Options& options)
 }
 
 template <class Bits>
-void run_setp(const Context& context, const Instruction& instruction) {
+void run_setp(const WarpContext& context, const Instruction& instruction) {
   const Registers& registers = context.registers;
   const auto options = options_of<Options>({instruction.mode});
   std::array<Lanes<uint32_t>, 2> truths{};

@@ -85,7 +85,7 @@ struct Forms<Operation, T (*)(Args...)> {
     return options.saturate ? saturated(result) : canonical(result);
   }
 
-  static void run_modified(const Context& context, const Instruction& instruction) {
+  static void run_modified(const WarpContext& context, const Instruction& instruction) {
     const auto options = options_of<Options>({instruction.mode});
     const RoundingScope scope(options.rounding);
     if (options.saturate || options.keep_nan) return kLanewise<modified>(context, instruction);

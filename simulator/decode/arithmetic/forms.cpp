@@ -1,6 +1,6 @@
 #include "decode/arithmetic/forms.h"
 
-#include "machine/isa/families.h"
+#include "decode/arithmetic/arithmetic.h"
 
 namespace warpsim {
 namespace arithmetic {

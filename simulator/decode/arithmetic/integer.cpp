@@ -1,8 +1,8 @@
 // PTX ISA, "Integer Arithmetic Instructions", but for those on bit fields.
 #include <cstdint>
 
+#include "decode/arithmetic/arithmetic.h"
 #include "decode/arithmetic/forms.h"
-#include "machine/isa/families.h"
 
 namespace warpsim::arithmetic {
 namespace {

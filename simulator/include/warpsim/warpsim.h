@@ -110,6 +110,7 @@ struct Launch {
   std::size_t static_shared_bytes = 0, dynamic_shared_bytes = 0;
   std::size_t local_bytes = 0;  // for each thread
   int registers = 0;            // from the assembler; 0 when the program holds PTX alone
+  bool checked = true;          // else it has no counters and no lines
   Counters counters;
   std::vector<LineProfile> lines;
 };
@@ -188,6 +189,9 @@ class Simulator {
   virtual void set_seed(std::uint64_t seed) = 0;
   // The most warp instructions that one launch may run.
   virtual void set_instruction_limit(std::uint64_t warp_instructions) = 0;
+  // Without checks, later launches run on all cores and count nothing. The only faults that they
+  // raise are those that end them.
+  virtual void set_checks(bool on) = 0;
   // The fault as a person should read it, with its source lines quoted.
   [[nodiscard]] virtual std::string describe(const Fault& fault) const = 0;
   // What faults and profiles call the allocation that holds this address.

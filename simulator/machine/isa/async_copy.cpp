@@ -20,7 +20,7 @@ using ptx::Type;
 // in: the destination, the source, its offset, and how many bytes to read. Those past that
 // number are zero. Instruction::mode is the copy's size.
 template <bool kIgnoreSource>
-void start_copy(const Context& context, const Instruction& instruction) {
+void start_copy(const WarpContext& context, const Instruction& instruction) {
   Warp& warp = context.warp;
   PendingCopy copy{&instruction, context.mask, instruction.mode, addresses_of(context, instruction),
                    warp.committed_groups};
@@ -33,7 +33,6 @@ void start_copy(const Context& context, const Instruction& instruction) {
     if (sizes[lane] >= copy.bytes) whole |= lane_bit(lane);
   }
 
-  warp.grid->monitor.before_async_copy();
   if (whole != 0) {
     load({context.registers, whole, warp}, instruction, Space::kGlobal, sources, copy.bytes,
          copy.values.data());
@@ -46,13 +45,14 @@ void start_copy(const Context& context, const Instruction& instruction) {
       copy.values[lane * copy.bytes + i] = bytes[lane];
     }
   }
-  warp.grid->monitor.on_async_copy_start(warp, copy);
+  copy.serial = warp.grid->instructions;
+  warp.grid->announce(event::CopyIssue{warp, copy});
   store(context, instruction, copy.destinations, copy.bytes, copy.values.data());
   warp.copies.push_back(copy);
 }
 
 // Completes the copies of all but the newest `pending` committed groups; -1 is all.
-void finish_copies(const Context& context, const Instruction& instruction, int pending) {
+void finish_copies(const WarpContext& context, const Instruction& instruction, int pending) {
   Warp& warp = context.warp;
   for (PendingCopy& copy : warp.copies) {
     LaneMask due = 0;
@@ -61,7 +61,7 @@ void finish_copies(const Context& context, const Instruction& instruction, int p
       if (age > pending) due |= lane_bit(lane);
     }
     if (due == 0) continue;
-    warp.grid->monitor.on_async_copy_finish(copy);
+    warp.grid->announce(event::CopyLanding{warp, copy, due});
     store({context.registers, due, warp}, instruction, Space::kShared, copy.destinations,
           copy.bytes, copy.values.data());
     copy.lanes &= ~due;
@@ -71,11 +71,11 @@ void finish_copies(const Context& context, const Instruction& instruction, int p
                     warp.copies.end());
 }
 
-void commit_group(const Context& context, const Instruction& /*instruction*/) {
+void commit_group(const WarpContext& context, const Instruction& /*instruction*/) {
   for (const unsigned lane : EachLane(context.mask)) ++context.warp.committed_groups[lane];
 }
 
-void wait_group(const Context& context, const Instruction& instruction) {
+void wait_group(const WarpContext& context, const Instruction& instruction) {
   finish_copies(context, instruction, static_cast<int>(instruction.mode));
 }
 
@@ -98,6 +98,7 @@ void decode_copy(Decoder& decoder) {
   }
   if (instruction.in.size() != 4) decoder.unsupported();
   instruction.run = decoder.is_predicate(instruction.in[3]) ? start_copy<true> : start_copy<false>;
+  instruction.op = Op::kCopy;
   instruction.mode = bytes;
 }
 
@@ -122,7 +123,7 @@ void decode_cp(Decoder& decoder) {
 
 }  // namespace
 
-void finish_all_copies(const Context& context, const Instruction& instruction) {
+void finish_all_copies(const WarpContext& context, const Instruction& instruction) {
   finish_copies(context, instruction, -1);
 }
 

@@ -5,6 +5,6 @@
 namespace warpsim {
 
 // Completes the lanes' cp.async copies, committed or not.
-void finish_all_copies(const Context& context, const Instruction& instruction);
+void finish_all_copies(const WarpContext& context, const Instruction& instruction);
 
 }  // namespace warpsim

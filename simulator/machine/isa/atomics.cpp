@@ -84,7 +84,7 @@ T combine(const Instruction& instruction, T old, T b, T c, bool global) {
 }
 
 template <class T>
-void atomic(const Context& context, const Instruction& instruction) {
+void atomic(const WarpContext& context, const Instruction& instruction) {
   const Addresses addresses = addresses_of(context, instruction);
   const auto& b = context.registers.at<T>(instruction.in[1]);
   const auto& c = context.registers.at<T>(instruction.in.back());

@@ -1,9 +1,10 @@
 // shfl, vote, match and redux. They run once all members are present, and find each member's
 // operand in Warp::exchange.
 #include <algorithm>
+#include <utility>
 
-#include "machine/grid.h"
 #include "machine/isa/families.h"
+#include "machine/warp.h"
 
 namespace warpsim {
 namespace {
@@ -25,10 +26,10 @@ int source_lane(ShuffleMode mode, int lane, std::uint32_t b, std::uint32_t c) {
   return source <= bound ? source : -1;
 }
 
-void shuffle(const Context& context, const Instruction& instruction) {
-  const Exchange& exchange = context.warp.exchange;
+void shuffle(const WarpContext& context, const Instruction& instruction) {
+  Exchange& exchange = context.warp.exchange;
   const Registers& registers = context.registers;
-  Lanes<std::uint8_t> sources{};
+  Lanes<std::uint8_t>& sources = exchange.sources;
   for (const unsigned lane : EachLane(context.mask)) {
     const int source =
         source_lane(static_cast<ShuffleMode>(instruction.mode), static_cast<int>(lane),
@@ -40,7 +41,6 @@ void shuffle(const Context& context, const Instruction& instruction) {
     if (instruction.out.size() > 1)
       registers.at<bool>(instruction.out[1])[lane] = source >= 0 ? 1 : 0;
   }
-  context.warp.grid->monitor.on_shuffle(context, instruction, sources);
 }
 
 LaneMask lanes_holding(const Exchange& exchange, std::uint64_t value) {
@@ -53,7 +53,7 @@ LaneMask lanes_holding(const Exchange& exchange, std::uint64_t value) {
 
 // Gives each lane `result(lane, its members that are present)`.
 template <class Result>
-void give(const Context& context, Slot out, Result result) {
+void give(const WarpContext& context, Slot out, Result result) {
   const Exchange& exchange = context.warp.exchange;
   for (const unsigned lane : EachLane(context.mask)) {
     const LaneMask members = (exchange.members[lane] & exchange.present) | lane_bit(lane);
@@ -61,7 +61,7 @@ void give(const Context& context, Slot out, Result result) {
   }
 }
 
-void vote(const Context& context, const Instruction& instruction) {
+void vote(const WarpContext& context, const Instruction& instruction) {
   const LaneMask ayes = ~lanes_holding(context.warp.exchange, 0);
   give(context, instruction.out[0], [&](unsigned /*lane*/, LaneMask members) {
     const LaneMask ballot = ayes & members;
@@ -72,7 +72,7 @@ void vote(const Context& context, const Instruction& instruction) {
 }
 
 // Instruction::mode is 1 for match.all.
-void match(const Context& context, const Instruction& instruction) {
+void match(const WarpContext& context, const Instruction& instruction) {
   const Exchange& exchange = context.warp.exchange;
   const auto matches = [&](unsigned lane, LaneMask members) {
     const LaneMask same = lanes_holding(exchange, exchange.values[lane]) & members;
@@ -85,7 +85,7 @@ void match(const Context& context, const Instruction& instruction) {
 }
 
 template <class T>
-void reduce(const Context& context, const Instruction& instruction) {
+void reduce(const WarpContext& context, const Instruction& instruction) {
   const Exchange& exchange = context.warp.exchange;
   LaneMask known = 0;
   std::uint32_t total = 0;
@@ -141,7 +141,7 @@ void decode_redux(Decoder& decoder) {
 }
 
 // The ISA leaves the choice open. An H100 takes the lowest lane.
-void elect(const Context& context, const Instruction& instruction) {
+void elect(const WarpContext& context, const Instruction& instruction) {
   give(context, instruction.out[0],
        [](unsigned /*lane*/, LaneMask members) { return first_lane(members); });
   give(context, instruction.out[1],
@@ -157,7 +157,7 @@ void decode_elect(Decoder& decoder) {
   decoder.instruction().run = elect;
 }
 
-void active_mask(const Context& context, const Instruction& instruction) {
+void active_mask(const WarpContext& context, const Instruction& instruction) {
   Lanes<LaneMask> masks;
   masks.fill(context.mask);
   context.registers.write<LaneMask>(instruction.out[0], masks, context.mask);

@@ -1,9 +1,8 @@
 // Branches, calls and barriers. These only describe themselves: the scheduler carries them out.
 #include "decode/function_builder.h"
-#include "machine/grid.h"
 #include "machine/isa/families.h"
 #include "machine/meetings.h"
-#include "observers/checks/limits.h"
+#include "machine/stops.h"
 
 namespace warpsim {
 namespace {
@@ -47,16 +46,11 @@ void decode_call(Decoder& decoder) {
   builder.function().calls.push_back(call);
 }
 
-void trap(const Context& context, const Instruction& instruction) {
-  Grid& grid = *context.warp.grid;
-  if (Fault* fault = grid.report("trap", context.warp, instruction)) {
-    fault->message = "the kernel aborted itself with a trap";
-    fault->note = grid.thread_name(context.warp, first_lane(context.mask)) + " reaches it";
-    fault->remedy =
+void trap(const WarpContext& context, const Instruction& instruction) {
+  stop({context.warp, instruction, first_lane(context.mask)}, LaunchResult::Outcome::kTrap,
+       {"trap", "the kernel aborted itself with a trap", "reaches it",
         "Libraries trap when they are misused, as by grid.sync() in a launch that is not "
-        "cooperative.";
-  }
-  grid.stop(LaunchResult::Outcome::kTrap, context.warp, instruction, first_lane(context.mask));
+        "cooperative."});
 }
 
 void decode_warp_barrier(Decoder& decoder) {
@@ -100,17 +94,6 @@ void decode_barrier(Decoder& decoder) {
 }
 
 }  // namespace
-
-Instruction unsupported_instruction(Function& function, const std::string& what) {
-  Instruction instruction;
-  instruction.role = Role::kExit;
-  instruction.target = function.unsupported.size();
-  instruction.run = [](const Context& context, const Instruction& self) {
-    stop_unsupported(context, self, context.warp.frame->function->unsupported[self.target]);
-  };
-  function.unsupported.push_back(what);
-  return instruction;
-}
 
 void add_control(OpcodeTable& table) {
   const Decode decode_trap = [](Decoder& decoder) { control(decoder, Role::kExit).run = trap; };

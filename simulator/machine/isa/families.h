@@ -1,16 +1,12 @@
-// The instruction families, one file each. A family adds its opcodes to the table.
+// The families of instructions that act on the machine, one file each. A family adds its opcodes to
+// the table.
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "decode/decoder.h"
 #include "decode/function.h"
+#include "decode/instruction_set.h"
 
 namespace warpsim {
 
-// Whatever computes registers from registers, but for mov.
-void add_arithmetic(OpcodeTable& table);
 // wmma, mma, wgmma, ldmatrix, stmatrix and movmatrix.
 void add_matrix(OpcodeTable& table);
 
@@ -23,25 +19,14 @@ void add_collectives(OpcodeTable& table);
 void add_control(OpcodeTable& table);
 void add_clusters(OpcodeTable& table);
 
-// Whether it is out[0] = in[0] + in[1], in 32 or 64 bits.
-bool adds_integers(const Instruction& instruction);
-
-// Whether it is griddepcontrol.launch_dependents.
-bool triggers_launch(const Instruction& instruction);
-
-// Stops the launch, saying that `what` cannot be simulated.
-Instruction unsupported_instruction(Function& function, const std::string& what);
-
-// An instruction that reads %tid.x, %clock64 and so on into out[0], once that is set.
-struct SpecialRegister {
-  Instruction read;
-  bool wide = false;
-};
-std::optional<SpecialRegister> special_register(const std::string& name);
+std::map<std::string, SpecialRegister> special_registers();
 
 // Takes .volatile, .acquire, .cta and the like into Instruction::memory.
 void take_ordering(Decoder& decoder, Ordering otherwise);
 // Takes the modifiers that only advise the caches.
 void take_cache_hints(Decoder& decoder);
+
+// For advice, and for what orders work that the machine does in order anyway.
+inline void do_nothing(const WarpContext& /*context*/, const Instruction& /*instruction*/) {}
 
 }  // namespace warpsim

@@ -18,7 +18,16 @@ using Buffer = std::array<T, kWarpSize * kMaxBytes / sizeof(T)>;
 // Each of these is a template on the type of one element in memory.
 struct Load {
   template <class T>
-  static void run(const Context& context, const Instruction& instruction) {
+  static void run(const WarpContext& context, const Instruction& instruction) {
+    if constexpr (sizeof(T) == sizeof(Stored<T>)) {
+      if (load_as_before<T>(context, instruction)) return;
+    }
+    run_anew<T>(context, instruction);
+  }
+
+  template <class T>
+  [[gnu::noinline]] static void run_anew(const WarpContext& context,
+                                         const Instruction& instruction) {
     const Addresses addresses = addresses_of(context, instruction);
     const std::size_t count = instruction.out.size();
     if (count == 1 && sizeof(T) == sizeof(Stored<T>)) {
@@ -39,7 +48,7 @@ struct Load {
 
 struct Store {
   template <class T>
-  static void run(const Context& context, const Instruction& instruction) {
+  static void run(const WarpContext& context, const Instruction& instruction) {
     const Addresses addresses = addresses_of(context, instruction);
     const std::size_t count = instruction.in.size() - 1;
     if (count == 1 && sizeof(T) == sizeof(Stored<T>)) {
@@ -61,7 +70,7 @@ struct Store {
 // Of a kernel's parameter, by name: the same for every lane.
 struct LoadParameter {
   template <class T>
-  static void run(const Context& context, const Instruction& instruction) {
+  static void run(const WarpContext& context, const Instruction& instruction) {
     const std::byte* next =
         context.warp.grid->request.parameters.data() + instruction.memory.offset;
     for (const Slot out : instruction.out) {
@@ -134,41 +143,35 @@ void decode_store(Decoder& decoder) {
   decoder.instruction().role = Role::kStore;
 }
 
-// Memory is always up to date here. Only the race check has a use for a fence.
-void fence(const Context& context, const Instruction& instruction) {
-  context.warp.grid->monitor.on_fence(context, instruction);
-}
-
 // A proxy fence orders nothing between threads.
 void decode_proxy_fence(Decoder& decoder) {
   const bool async = decoder.take_one_of({"async", "async::generic"}).has_value();
   decoder.take_all_starting("");
   decoder.instruction().role = Role::kFence;
-  decoder.instruction().mode = async ? 1 : 0;
-  decoder.instruction().run = [](const Context& context, const Instruction& instruction) {
-    if (instruction.mode != 0) context.warp.grid->monitor.tiles().on_proxy_fence();
-  };
+  decoder.instruction().op = async ? Op::kProxyFence : Op::kOtherProxyFence;
+  decoder.instruction().run = do_nothing;
 }
 
+// Memory is always up to date here, so only observers have a use for a fence.
 void decode_fence(Decoder& decoder) {
   if (decoder.take("proxy")) return decode_proxy_fence(decoder);
   decoder.take("mbarrier_init");
   decoder.take_all_starting("sync_restrict::");
   decoder.take_one_of({"gl", "sc"});
   take_ordering(decoder, Ordering::kAcqRel);
-  decoder.instruction().run = fence;
+  decoder.instruction().run = do_nothing;
   decoder.instruction().role = Role::kFence;
 }
 
 void decode_advice(Decoder& decoder) {
   decoder.take_all_starting("");
-  decoder.instruction().run = [](const Context& /*context*/, const Instruction& /*instruction*/) {};
+  decoder.instruction().run = do_nothing;
 }
 
 // It takes no time, but lets other warps run.
 void decode_nanosleep(Decoder& decoder) {
   decoder.take_type();
-  decoder.instruction().run = [](const Context& context, const Instruction& /*instruction*/) {
+  decoder.instruction().run = [](const WarpContext& context, const Instruction& /*instruction*/) {
     context.warp.napped = true;
   };
 }

@@ -9,7 +9,6 @@
 #include "machine/isa/async_copy.h"
 #include "machine/isa/families.h"
 #include "machine/targets.h"
-#include "observers/checks/async/transactions.h"
 
 namespace warpsim {
 namespace {
@@ -24,7 +23,7 @@ struct State {
   std::uint64_t phase : 1;
 };
 
-void init(const Context& context, const Instruction& instruction) {
+void init(const WarpContext& context, const Instruction& instruction) {
   Lanes<State> states;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     const std::uint32_t count = context.registers.at<std::uint32_t>(instruction.in[1])[lane];
@@ -34,41 +33,48 @@ void init(const Context& context, const Instruction& instruction) {
 }
 
 // One thread's part in a phase.
-struct Step {
+struct Contribution {
   std::uint32_t arrivals = 0;
   bool drops = false;  // the thread leaves the barrier for good
   std::uint32_t expected_bytes = 0, copied_bytes = 0;
 };
 
 // PTX ISA, "Phase Completion of the mbarrier object". Returns the state before.
-State take_step(const Issuer& issuer, std::byte* data, const Step& step) {
+State contribute(const Issuer& issuer, std::byte* data, const Contribution& part) {
   State before;
   std::memcpy(&before, data, sizeof before);
   State state = before;
-  state.expected -= step.drops ? step.arrivals : 0;
-  state.pending -= step.arrivals;
-  state.bytes += step.expected_bytes - step.copied_bytes;
+  state.expected -= part.drops ? part.arrivals : 0;
+  state.pending -= part.arrivals;
+  state.bytes += part.expected_bytes - part.copied_bytes;
   const bool completes = state.pending == 0 && state.bytes == 0;
   if (completes) state = {state.expected, state.expected, 0, state.phase ^ 1U};
   std::memcpy(data, &state, sizeof state);
-  note_mbarrier_change(issuer, data, {step.expected_bytes, step.copied_bytes, completes});
+  issuer.warp.grid->announce(
+      event::MbarrierChange{issuer, data, part.expected_bytes, part.copied_bytes, completes});
   return before;
 }
 
 // Instruction::mode. in[1] is a count of bytes with one of the last two, and else of arrivals.
-enum StepMode : std::uint8_t { kArrives = 1, kDrops = 2, kExpectsBytes = 4, kCompletesBytes = 8 };
+enum ArrivalMode : std::uint8_t {
+  kArrives = 1,
+  kDrops = 2,
+  kExpectsBytes = 4,
+  kCompletesBytes = 8
+};
 
-void arrive(const Context& context, const Instruction& instruction) {
+void arrive(const WarpContext& context, const Instruction& instruction) {
   const auto has = [&](unsigned modes) { return (instruction.mode & modes) != 0; };
   Lanes<std::uint64_t> tokens{};
   update(context, instruction, addresses_of(context, instruction), sizeof(State),
          [&](unsigned lane, std::byte* data) {
            const std::uint32_t count = context.registers.at<std::uint32_t>(instruction.in[1])[lane];
            const std::uint32_t arrivals = has(kExpectsBytes) ? 1 : count;
-           const Step step{has(kArrives) ? arrivals : 0, has(kDrops),
-                           has(kExpectsBytes) ? count : 0, has(kCompletesBytes) ? count : 0};
+           const Contribution part{has(kArrives) ? arrivals : 0, has(kDrops),
+                                   has(kExpectsBytes) ? count : 0,
+                                   has(kCompletesBytes) ? count : 0};
            tokens[lane] =
-               bit_cast<std::uint64_t>(take_step({context.warp, instruction, lane}, data, step));
+               bit_cast<std::uint64_t>(contribute({context.warp, instruction, lane}, data, part));
          });
   for (const Slot out : instruction.out) {
     context.registers.write<std::uint64_t>(out, tokens, context.mask);
@@ -77,7 +83,7 @@ void arrive(const Context& context, const Instruction& instruction) {
 
 // A phase is complete when the barrier is in the other one.
 template <bool kParity>
-void test_wait(const Context& context, const Instruction& instruction) {
+void test_wait(const WarpContext& context, const Instruction& instruction) {
   const Addresses addresses = addresses_of(context, instruction);
   Lanes<State> states{};
   load(context, instruction, addresses, sizeof(State), states.data());
@@ -95,10 +101,15 @@ void test_wait(const Context& context, const Instruction& instruction) {
         alike |= lane_bit(lane);
     }
     rest &= ~alike;
+    LaneMask& waiting = context.warp.at_mbarrier;
+    waiting = passed[first] != 0 ? waiting & ~alike : waiting | alike;
     const Target target = find_target(context.warp, instruction.memory.space, addresses[first]);
     if (!target.holds(addresses[first], sizeof(State))) continue;
-    note_mbarrier_test({context.warp, instruction, first}, alike,
-                       target.data + (addresses[first] - target.address), passed[first] != 0);
+    context.warp.grid->announce(
+        event::MbarrierTest{{context.warp, instruction, first},
+                            alike,
+                            target.data + (addresses[first] - target.address),
+                            passed[first] != 0});
   }
 }
 
@@ -148,6 +159,7 @@ void decode_mbarrier(Decoder& decoder) {
     take_barrier(decoder, 1, Role::kLoad, Ordering::kAcquire);
     decoder.source(2, Type::kB64);
     instruction.run = decoder.take("parity") ? test_wait<true> : test_wait<false>;
+    instruction.op = Op::kMbarrierTest;
   } else if (decoder.take("pending_count")) {
     decoder.destination(0, Type::kU32);
     decoder.source(1, Type::kB64);
@@ -159,7 +171,7 @@ void decode_mbarrier(Decoder& decoder) {
 
 // The copies finish at once. Without .noinc the barrier first expects one more arrival, so its
 // count stays as it was.
-void arrive_after_copies(const Context& context, const Instruction& instruction) {
+void arrive_after_copies(const WarpContext& context, const Instruction& instruction) {
   finish_all_copies(context, instruction);
   arrive(context, instruction);
 }
@@ -174,12 +186,8 @@ void decode_arrive_after_copies(Decoder& decoder) {
   decoder.instruction().mode = kArrives;
 }
 
-bool tests_mbarrier(const Instruction& instruction) {
-  return instruction.run == test_wait<true> || instruction.run == test_wait<false>;
-}
-
 void complete_transaction(const Issuer& issuer, std::byte* mbarrier, std::uint32_t bytes) {
-  take_step(issuer, mbarrier, {0, false, 0, bytes});
+  contribute(issuer, mbarrier, {0, false, 0, bytes});
   ++issuer.warp.grid->memory_version;
 }
 

@@ -15,7 +15,7 @@ T same(T value) {
 
 // Instruction::mode is the width of a piece, in bits.
 template <class Whole>
-void pack(const Context& context, const Instruction& instruction) {
+void pack(const WarpContext& context, const Instruction& instruction) {
   const std::uint32_t piece_mask = ~0U >> (32 - instruction.mode);
   Lanes<Whole> whole{};
   for (std::size_t i = 0; i < instruction.in.size(); ++i) {
@@ -28,7 +28,7 @@ void pack(const Context& context, const Instruction& instruction) {
 }
 
 template <class Whole>
-void unpack(const Context& context, const Instruction& instruction) {
+void unpack(const WarpContext& context, const Instruction& instruction) {
   const std::uint32_t piece_mask = ~0U >> (32 - instruction.mode);
   const Lanes<Whole> whole = context.registers.at<Whole>(instruction.in[0]);
   for (std::size_t i = 0; i < instruction.out.size(); ++i) {
@@ -81,7 +81,7 @@ bool is_in_space(std::uint64_t address, Mode space) {
   return space_of(address) == static_cast<ptx::Space>(space.bits);
 }
 
-void is_in_own_block(const Context& context, const Instruction& instruction) {
+void is_in_own_block(const WarpContext& context, const Instruction& instruction) {
   for (const unsigned lane : EachLane(context.mask)) {
     const std::uint64_t address = context.registers.at<std::uint64_t>(instruction.in[0])[lane];
     const bool own = space_of(address) == ptx::Space::kShared &&

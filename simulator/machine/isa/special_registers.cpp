@@ -1,10 +1,8 @@
 // %tid, %clock and the other registers that describe the machine.
 #include <map>
 
-#include "decode/windows.h"
 #include "machine/grid.h"
 #include "machine/isa/families.h"
-#include "machine/targets.h"
 
 namespace warpsim {
 namespace {
@@ -13,7 +11,7 @@ namespace {
 using Read = std::uint64_t (*)(const Warp& warp, unsigned lane, unsigned which);
 
 template <Read Value, class T>
-void read_register(const Context& context, const Instruction& instruction) {
+void read_register(const WarpContext& context, const Instruction& instruction) {
   Lanes<T> values;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     values[lane] = static_cast<T>(Value(context.warp, lane, instruction.mode));
@@ -61,7 +59,7 @@ WARPSIM_REGISTER(workspace, warp.grid->workspace ? warp.grid->workspace->address
 // The clock counts instructions. Each reading also moves it on, so that a loop which waits out a
 // second of GPU time ends soon.
 template <class T>
-void read_clock(const Context& context, const Instruction& instruction) {
+void read_clock(const WarpContext& context, const Instruction& instruction) {
   constexpr std::uint64_t kTicksPerReading = 1024;
   Grid& grid = *context.warp.grid;
   grid.clock_skew += kTicksPerReading;
@@ -69,22 +67,6 @@ void read_clock(const Context& context, const Instruction& instruction) {
   Lanes<T> values;
   values.fill(static_cast<T>((grid.instructions + grid.clock_skew) >> instruction.mode));
   context.registers.write<T>(instruction.out[0], values, context.mask);
-}
-
-// The system keeps 1 KB of each block's shared memory, where cooperative groups put the barriers of
-// tiles wider than a warp. They clear only the bits that they use, so the whole counts as written.
-void read_reserved_shared(const Context& context, const Instruction& instruction) {
-  static const auto& reserved = *new auto([] {
-    ptx::Variable variable;
-    variable.name = "reserved by the system";
-    variable.bytes = variable.alignment = 1024;
-    return variable;
-  }());
-  Lanes<std::uint32_t> addresses;
-  addresses.fill(context.warp.grid->linker.shared_address(reserved));
-  const Target target = find_target(context.warp, ptx::Space::kShared, addresses[0]);
-  target.shared->shadow.defined.insert(0, target.size);
-  context.registers.write<std::uint32_t>(instruction.out[0], addresses, context.mask);
 }
 
 SpecialRegister reader(Handler run, unsigned which, bool wide, Role role) {
@@ -102,7 +84,9 @@ SpecialRegister plain(unsigned which = 0) {
   return reader(read_register<Value, std::uint32_t>, which, false, Role::kCompute);
 }
 
-std::map<std::string, SpecialRegister> all_registers() {
+}  // namespace
+
+std::map<std::string, SpecialRegister> special_registers() {
   constexpr unsigned kWarpsPerMultiprocessor = 64;
   const SpecialRegister clock64 = reader(read_clock<std::uint64_t>, 0, true, Role::kClock);
   const SpecialRegister low = reader(read_clock<std::uint32_t>, 0, false, Role::kClock);
@@ -125,7 +109,6 @@ std::map<std::string, SpecialRegister> all_registers() {
       {"%lanemask_gt", plain<lanemask_gt>()},
       {"%dynamic_smem_size", plain<dynamic_shared>()},
       {"%total_smem_size", plain<total_shared>()},
-      {"%reserved_smem_offset_1", reader(read_reserved_shared, 0, false, Role::kCompute)},
       {"%envreg1", plain<workspace>(32)},
       {"%envreg2", plain<workspace>(0)},
       {"%clock", low},
@@ -147,14 +130,6 @@ std::map<std::string, SpecialRegister> all_registers() {
     all["%cluster_nctaid" + suffix] = plain<cluster_nctaid>(axis);
   }
   return all;
-}
-
-}  // namespace
-
-std::optional<SpecialRegister> special_register(const std::string& name) {
-  static const auto& all = *new auto(all_registers());  // outlives static destructors
-  const auto found = all.find(name);
-  return found == all.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace warpsim

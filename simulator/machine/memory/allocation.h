@@ -10,6 +10,8 @@
 
 namespace warpsim {
 
+enum class AccessKind : std::uint8_t { kLoad, kStore, kAtomic };
+
 struct Allocation {
   enum class Kind : std::uint8_t {
     kDevice,    // cudaMalloc and its relatives
@@ -34,6 +36,17 @@ struct Allocation {
   [[nodiscard]] bool holds(std::uint64_t first, std::size_t bytes) const {
     return first - address <= size && bytes <= size - (first - address);
   }
+};
+
+// A range of global memory that a kernel has just touched.
+struct GlobalTouch {
+  const Allocation& allocation;
+  std::size_t offset, bytes;
+  AccessKind kind;
+  const SourceLine& where;    // lives as long as the Program
+  bool strong = false;        // a volatile, relaxed, acquire or release load or store
+  bool system_scope = false;  // an atomic that the host's atomics may meet
+  bool early = false;         // in a dependent launch, ahead of griddepcontrol.wait
 };
 
 }  // namespace warpsim

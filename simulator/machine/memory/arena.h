@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "decode/windows.h"
+
 namespace warpsim {
 
 inline std::uint64_t address_of(const void* pointer) {
@@ -15,10 +17,6 @@ inline std::uint64_t address_of(const void* pointer) {
 
 inline void* pointer_to(std::uint64_t address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
-  return (value + unit - 1) / unit * unit;
 }
 
 std::uint64_t page_size();

@@ -13,7 +13,7 @@ class ByteSet {
   ByteSet() = default;
   explicit ByteSet(std::size_t size) : words_((size + 63) / 64), missing_(size) {}
 
-  [[nodiscard]] bool full() const { return missing_ == 0; }
+  [[nodiscard]] bool full() const { return __atomic_load_n(&missing_, __ATOMIC_RELAXED) == 0; }
 
   void insert(std::size_t first, std::size_t bytes) {
     if (full()) return;
@@ -21,6 +21,17 @@ class ByteSet {
       missing_ -= __builtin_popcountll(bits & ~words_[word]);
       words_[word] |= bits;
     });
+  }
+
+  // While other threads may do the same.
+  void insert_atomically(std::size_t first, std::size_t bytes) {
+    std::size_t added = 0;
+    visit(first, bytes, [&](std::size_t word, std::uint64_t bits) {
+      if ((bits & ~__atomic_load_n(&words_[word], __ATOMIC_RELAXED)) == 0) return;
+      added +=
+          __builtin_popcountll(bits & ~__atomic_fetch_or(&words_[word], bits, __ATOMIC_RELAXED));
+    });
+    if (added != 0) __atomic_fetch_sub(&missing_, added, __ATOMIC_RELAXED);
   }
 
   void erase(std::size_t first, std::size_t bytes) {

@@ -8,7 +8,6 @@
 #include <tuple>
 #include <vector>
 
-#include "machine/launch.h"
 #include "machine/memory/buffer.h"
 
 namespace warpsim {

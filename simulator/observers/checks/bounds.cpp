@@ -6,18 +6,13 @@
 #include <cerrno>
 
 #include "machine/cluster.h"
-#include "machine/grid.h"
 #include "machine/targets.h"
 
 namespace warpsim {
 namespace {
 
-using Outcome = LaunchResult::Outcome;
 using ptx::Space;
 
-// A GPU maps memory in pages, so it misses a short overrun and the program goes on.
-constexpr std::uint64_t kUnnoticedGlobalBytes = std::uint64_t{2} << 20;
-constexpr std::uint64_t kUnnoticedOnChipBytes = std::uint64_t{64} << 10;
 constexpr std::uint64_t kNullPageBytes = std::uint64_t{1} << 22;
 
 // The system says whether it can read a path there. Device memory is closed to the host.
@@ -28,39 +23,38 @@ bool is_host_memory(std::uint64_t address) {
 }
 
 // Whether a 32-bit index can have led there from one of the kernel's arguments.
-bool is_within_reach(Grid& grid, std::uint64_t address) {
+bool is_within_reach(const Watch& watch, std::uint64_t address) {
   constexpr std::uint64_t kReach = std::uint64_t{1} << 38;
-  const std::vector<std::uint64_t> words = parameter_words(grid.request);
+  const std::vector<std::uint64_t> words = watch.parameter_words();
   return std::any_of(words.begin(), words.end(), [&](std::uint64_t pointer) {
-    return address - pointer + kReach < 2 * kReach && grid.memory.find(pointer) != nullptr;
+    return address - pointer + kReach < 2 * kReach && watch.memory.find(pointer) != nullptr;
   });
 }
 
 // One lane's access.
 struct Attempt {
   [[nodiscard]] std::string subject() const {
-    return grid.thread_name(warp, lane) + " " + verb_of(kind) + " ";
+    return watch.thread_name(warp, lane) + " " + verb_of(kind) + " ";
   }
   [[nodiscard]] std::string noun() const { return kind == AccessKind::kLoad ? "read" : "write"; }
   [[nodiscard]] std::int64_t offset() const {
     return static_cast<std::int64_t>(address - target.address);
   }
   [[nodiscard]] Fault* report(const char* fault_kind) const {
-    return grid.report(fault_kind, warp, instruction, identity_of(target));
+    return watch.report(fault_kind, warp, instruction, identity_of(target));
   }
-  [[noreturn]] void stop(Outcome outcome) const { grid.stop(outcome, warp, instruction, lane); }
 
   void add_allocation_line(Fault& fault) const {
     if (target.allocation == nullptr) return;
-    const SourceLine line = grid.memory.allocated_at(*target.allocation);
+    const SourceLine line = watch.memory.allocated_at(*target.allocation);
     if (line.line == 0) return;
     fault.related.push_back(
         {line, "allocates " + std::to_string(target.allocation->size) + " bytes"});
   }
 
-  [[noreturn]] void stop_wild_pointer() const {
+  void report_wild_pointer() const {
     const bool on_host = is_host_memory(address);
-    const bool wild_index = !on_host && is_within_reach(grid, address);
+    const bool wild_index = !on_host && is_within_reach(watch, address);
     if (Fault* fault = report(wild_index ? "out-of-bounds" : "invalid-pointer")) {
       fault->note = subject() + hex(address);
       if (wild_index) {
@@ -79,63 +73,58 @@ struct Attempt {
         fault->remedy = "Was the pointer set by cudaMalloc(&pointer, ...), and did that succeed?";
       }
     }
-    stop(Outcome::kIllegalAddress);
   }
 
-  [[noreturn]] void stop_unusable() const {
+  void report_unusable() const {
     const Allocation& allocation = *target.allocation;
     if (Fault* fault = report("invalid-pointer")) {
       fault->note = subject() + "it";
       add_allocation_line(*fault);
       if (allocation.freed) {
-        fault->message = "use of " + target_name(warp, target) + " after it was freed";
+        fault->message = "use of " + watch.target_name(target) + " after it was freed";
         fault->remedy = "Free memory only after the last kernel that uses it has been launched.";
-        const SourceLine freed = grid.memory.freed_at(allocation);
+        const SourceLine freed = watch.memory.freed_at(allocation);
         if (freed.line != 0) fault->related.push_back({freed, "frees it"});
       } else {
-        fault->message = target_name(warp, target) + " is on device " +
+        fault->message = watch.target_name(target) + " is on device " +
                          std::to_string(allocation.device) + ", but the kernel runs on device " +
-                         std::to_string(grid.request.device);
+                         std::to_string(watch.request.device);
         fault->remedy = "Copy it over, or call cudaDeviceEnablePeerAccess first.";
       }
     }
-    stop(Outcome::kIllegalAddress);
   }
 
-  [[noreturn]] void stop_misaligned() const {
+  void report_misaligned() const {
     if (Fault* fault = report("misaligned")) {
       const std::string size = std::to_string(bytes);
       fault->message =
-          "misaligned " + size + "-byte " + noun() + " of " + target_name(warp, target);
+          "misaligned " + size + "-byte " + noun() + " of " + watch.target_name(target);
       fault->note = subject() + "at byte " + std::to_string(offset()) +
                     ", which is not a multiple of " + size;
       fault->remedy =
           "An access must start at a multiple of its size. Handle the odd elements one by one, "
           "or pad the data.";
     }
-    stop(Outcome::kMisalignedAddress);
   }
 
-  [[noreturn]] void stop_write_to_constant() const {
+  void report_write_to_constant() const {
     if (Fault* fault = report("invalid-pointer")) {
-      fault->message = "write to " + target_name(warp, target);
+      fault->message = "write to " + watch.target_name(target);
       fault->note = subject() + "it";
       fault->remedy = "Only the host can change constant memory, with cudaMemcpyToSymbol.";
     }
-    stop(Outcome::kIllegalAddress);
   }
 
-  [[noreturn]] void stop_outside_cluster(unsigned rank) const {
+  void report_outside_cluster(unsigned rank) const {
     if (Fault* fault = report("out-of-bounds")) {
       fault->message = noun() + " of the shared memory of a block outside the cluster";
       fault->note = subject() + "it at rank " + std::to_string(rank) +
                     (rank == kMaxClusterBlocks ? " or above" : "") + ", and the last is " +
-                    std::to_string(grid.request.cluster.count() - 1);
+                    std::to_string(watch.request.cluster.count() - 1);
       fault->remedy =
           "A rank counts within the cluster, unlike blockIdx. Without __cluster_dims__ or the "
           "launch attribute, each block is a cluster by itself.";
     }
-    stop(Outcome::kIllegalAddress);
   }
 
   [[nodiscard]] std::string position() const {
@@ -162,20 +151,23 @@ struct Attempt {
 
   void report_overrun() const {
     if (Fault* fault = report("out-of-bounds")) {
-      fault->message = "out-of-bounds " + noun() + " of " + target_name(warp, target);
+      fault->message = "out-of-bounds " + noun() + " of " + watch.target_name(target);
       fault->note = subject() + position();
       fault->remedy = overrun_remedy();
       add_allocation_line(*fault);
     }
-    const std::uint64_t distance = offset() < 0 ? target.address - address : offset() - target.size;
-    const bool straddles = offset() >= 0 && address - target.address < target.size;
-    const std::uint64_t unnoticed =
-        target.space == Space::kGlobal ? kUnnoticedGlobalBytes : kUnnoticedOnChipBytes;
-    if (!straddles && distance > unnoticed) stop(Outcome::kIllegalAddress);
   }
 
-  Grid& grid;
-  Warp& warp;
+  void report_remote_as_own() const {
+    if (Fault* fault = report("invalid-pointer")) {
+      fault->message = "another block's " + watch.target_name(target) + " is used as its own";
+      fault->note = subject() + "it";
+      fault->remedy = "An address from mapa needs .shared::cluster, or a generic access.";
+    }
+  }
+
+  Watch& watch;
+  const Warp& warp;
   const Instruction& instruction;
   AccessKind kind;
   const Target& target;
@@ -185,21 +177,37 @@ struct Attempt {
 
 }  // namespace
 
-bool check_address(Warp& warp, const Instruction& instruction, AccessKind kind,
-                   const Target& target, std::uint64_t address, unsigned bytes, unsigned lane) {
-  const Attempt attempt{*warp.grid, warp, instruction, kind, target, address, bytes, lane};
-  const Allocation* allocation = target.allocation;
-  if (target.space == Space::kGlobal && allocation == nullptr) attempt.stop_wild_pointer();
-  if (allocation != nullptr && target.size != allocation->size) attempt.stop_unusable();
-  if (target.space == Space::kShared &&
-      rank_at(warp, address) >= warp.grid->request.cluster.count()) {
-    attempt.stop_outside_cluster(rank_at(warp, address));
+void report_bad_access(Watch& watch, const event::BadAccess& bad) {
+  using Flaw = event::BadAccess::Flaw;
+  const auto& [warp, instruction, lane] = bad.issuer;
+  const Attempt attempt{watch,      warp,        instruction, bad.kind,
+                        bad.target, bad.address, bad.bytes,   lane};
+  switch (bad.flaw) {
+    case Flaw::kNoObject:
+      return attempt.report_wild_pointer();
+    case Flaw::kUnusable:
+      return attempt.report_unusable();
+    case Flaw::kOutsideCluster:
+      return attempt.report_outside_cluster(rank_at(warp, bad.address));
+    case Flaw::kMisaligned:
+      return attempt.report_misaligned();
+    case Flaw::kWriteToConstant:
+      return attempt.report_write_to_constant();
+    case Flaw::kOverrun:
+      return attempt.report_overrun();
+    case Flaw::kRemoteAsOwn:
+      return attempt.report_remote_as_own();
   }
-  if (address % bytes != 0) attempt.stop_misaligned();
-  if (target.space == Space::kConst && kind != AccessKind::kLoad) attempt.stop_write_to_constant();
-  if (target.holds(address, bytes)) return true;
-  attempt.report_overrun();
-  return false;
+}
+
+void report_bad_free(Watch& watch, const event::BadFree& bad) {
+  const auto& [warp, instruction, lane] = bad.issuer;
+  if (Fault* fault = watch.report("invalid-pointer", warp, instruction)) {
+    fault->message = bad.twice ? "double free in a kernel"
+                               : "free of a pointer that no kernel's malloc returned";
+    fault->note = watch.thread_name(warp, lane) + " frees " + hex(bad.address);
+    fault->remedy = "One thread should free each allocation, once. cudaFree frees cudaMalloc's.";
+  }
 }
 
 }  // namespace warpsim

@@ -1,15 +1,12 @@
 // The faults of a single address: out-of-bounds, invalid-pointer and misaligned.
 #pragma once
 
-#include <cstdint>
-
-#include "machine/request.h"
+#include "machine/events.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
-// Whether the lane may make its access. If not, the fault is logged, and where a GPU would have
-// ended the kernel the launch is stopped.
-bool check_address(Warp& warp, const Instruction& instruction, AccessKind kind,
-                   const Target& target, std::uint64_t address, unsigned bytes, unsigned lane);
+void report_bad_access(Watch& watch, const event::BadAccess& bad);
+void report_bad_free(Watch& watch, const event::BadFree& bad);
 
 }  // namespace warpsim

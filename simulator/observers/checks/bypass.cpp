@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "machine/grid.h"
-
 namespace warpsim {
 namespace {
 
@@ -38,16 +36,17 @@ const Instruction* position_in(const Function* function, const Path& path) {
 
 }  // namespace
 
-std::optional<Bypass> find_bypass(const Warp& warp, LaneMask exited, const Path& path) {
-  const WarpShadow& shadow = warp.shadow;
+std::optional<Bypass> find_bypass(Watch& watch, const Warp& warp, LaneMask exited,
+                                  const Path& path) {
+  const WarpShadow& shadow = watch[warp];
   for (std::size_t i = 0; i < std::min(shadow.step_count, shadow.steps.size()); ++i) {
     const RecentStep& step = shadow.steps[i];
     const Instruction* meeting = position_in(step.function, path);
     if ((step.lanes & exited) == 0 || meeting == nullptr) continue;
     // The optimiser may merge the store before an early return with the kernel's last one, but
     // the merged store has no line of its own.
-    const Place& before = warp.grid->place(meeting->place);
-    const Place& after = warp.grid->place(step.instruction->place);
+    const Place& before = watch.place(meeting->place);
+    const Place& after = watch.place(step.instruction->place);
     if (after.exact && after.line.line > before.line.line && after.line.file == before.line.file &&
         leads_to(*step.function, meeting->pc, step.instruction->pc)) {
       return Bypass{step.lanes & exited, step.instruction->place};

@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "machine/warp.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
@@ -16,13 +16,15 @@ struct Bypass {
 };
 
 // For a store or a conditional branch.
-inline void note_step(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  WarpShadow& shadow = warp.shadow;
+inline void note_step(Watch& watch, const Warp& warp, const Instruction& instruction,
+                      LaneMask lanes) {
+  WarpShadow& shadow = watch[warp];
   shadow.steps[shadow.step_count++ % shadow.steps.size()] = {warp.frame->function, &instruction,
                                                              lanes};
 }
 
 // Which of `exited`, lanes of `warp`, went round the instruction at `path`.
-std::optional<Bypass> find_bypass(const Warp& warp, LaneMask exited, const Path& path);
+std::optional<Bypass> find_bypass(Watch& watch, const Warp& warp, LaneMask exited,
+                                  const Path& path);
 
 }  // namespace warpsim

@@ -2,13 +2,14 @@
 // runtime compares what the others touch with that kernel's footprint.
 #pragma once
 
-#include "machine/warp.h"
 #include "observers/checks/race/ordering.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
-void note_dependency_wait(Warp& warp, LaneMask lanes, const HappensBefore& order);
+void note_dependency_wait(Watch& watch, const Warp& warp, LaneMask lanes,
+                          const HappensBefore& order);
 // The `lanes` that have not waited, and do not come after a thread of their cluster that has.
-LaneMask ahead_of_wait(Warp& warp, LaneMask lanes, const HappensBefore& order);
+LaneMask ahead_of_wait(Watch& watch, const Warp& warp, LaneMask lanes, const HappensBefore& order);
 
 }  // namespace warpsim

@@ -1,7 +1,5 @@
 #include "observers/checks/faults.h"
 
-#include <sstream>
-
 #include "decode/lanes.h"
 
 namespace warpsim {
@@ -26,17 +24,6 @@ std::vector<Fault> FaultLog::take() {
     if (!fault.kind.empty()) standing.push_back(std::move(fault));
   }
   return standing;
-}
-
-std::string hex(std::uint64_t value) {
-  std::ostringstream text;
-  text << "0x" << std::hex << value;
-  return text.str();
-}
-
-std::string verb_of(AccessKind kind) {
-  if (kind == AccessKind::kLoad) return "reads";
-  return kind == AccessKind::kStore ? "writes" : "updates";
 }
 
 std::string lanes_text(std::uint32_t lanes) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "decode/source_map.h"
-#include "machine/launch.h"
+#include "warpsim/warpsim.h"
 
 namespace warpsim {
 
@@ -33,9 +33,6 @@ class FaultLog {
   std::map<std::tuple<std::string_view, std::uint32_t, std::uint32_t, const void*>, Fault*> known_;
 };
 
-std::string hex(std::uint64_t value);
-// "reads", "writes" or "updates".
-std::string verb_of(AccessKind kind);
 // "lane 3", or "lanes 0-15, 20".
 std::string lanes_text(std::uint32_t lanes);
 

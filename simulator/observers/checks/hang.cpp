@@ -1,140 +1,48 @@
 #include "observers/checks/hang.h"
 
-#include <algorithm>
-#include <cstring>
-#include <utility>
-
-#include "machine/grid.h"
 #include "observers/checks/async/transactions.h"
 #include "observers/checks/barriers.h"
 #include "observers/checks/clusters.h"
-#include "observers/checks/limits.h"
 #include "observers/checks/masks.h"
 
 namespace warpsim {
 namespace {
 
-using State = Path::State;
-
-constexpr std::uint64_t kTripsBetweenLooks = 64;
-// A polling loop that counts its tries never repeats itself, but must still let others run.
-constexpr std::uint64_t kQuietLooksBeforeYield = 64;
-constexpr std::uint64_t kTripsBeforeYield = 4096;
-
-bool repeats(const LoopWatch& watch, const Loop& loop, const Path& path) {
-  if (watch.lanes != path.lanes) return false;
-  for (std::size_t i = 0; i < loop.state.size(); ++i) {
-    if (watch.sample[i].lanes != path.frame->slots[loop.state[i]].lanes) return false;
+void report_endless_loop(Watch& watch, const event::Hang& hang) {
+  const Issuer& issuer = hang.issuer;
+  Fault* fault = watch.report("hang", issuer.warp, issuer.instruction);
+  if (fault == nullptr) return;
+  fault->message = hang.loop->polls ? "a wait that no thread can end" : "a loop that never ends";
+  fault->note = watch.thread_name(issuer.warp, issuer.lane) + " repeats it for ever";
+  if (!hang.loop->polls) {
+    fault->remedy =
+        "Nothing that decides its end changes. If it waits for another thread, read the flag "
+        "with an atomic or through volatile.";
+  } else if (hang.blocks_await_room) {
+    fault->remedy = "Only " + std::to_string(watch.request.resident_blocks) + " of the " +
+                    std::to_string(watch.request.grid.count()) +
+                    " blocks fit on the device at once, so a block cannot wait for a later one. "
+                    "Split the kernel in two, or launch it cooperatively.";
+  } else {
+    fault->remedy = "Every other thread has exited or is waiting too. Which should have written?";
   }
-  return true;
-}
-
-void take_sample(LoopWatch& watch, const Loop& loop, const Warp& warp, const Path& path) {
-  watch.lanes = path.lanes;
-  watch.waits = warp.waits;
-  watch.sample.clear();
-  for (const Slot slot : loop.state) watch.sample.push_back(path.frame->slots[slot]);
-}
-
-// Where the loop looks at memory, or else where it goes round.
-const Instruction& instruction_to_blame(const Function& function, const Loop& loop) {
-  for (std::uint32_t pc = loop.first; pc < loop.latch && !loop.closed; ++pc) {
-    if (function.code[pc].uses.poll) return function.code[pc];
-  }
-  return function.code[loop.latch];
-}
-
-[[noreturn]] void stop_in_loop(Warp& warp, const Path& path, const Loop& loop, bool more) {
-  Grid& grid = *warp.grid;
-  warp.frame = path.frame;
-  const Instruction& instruction = instruction_to_blame(*path.frame->function, loop);
-  if (loop.polls && !loop.closed && grid.request.has_company) {
-    stop_unsupported({path.frame->registers(), path.lanes, warp}, instruction,
-                     "a kernel that waits for another kernel, or takes turns with the host");
-  }
-  if (Fault* fault = grid.report("hang", warp, instruction)) {
-    fault->message = loop.polls ? "a wait that no thread can end" : "a loop that never ends";
-    fault->note = grid.thread_name(warp, first_lane(path.lanes)) + " repeats it for ever";
-    if (!loop.polls) {
-      fault->remedy =
-          "Nothing that decides its end changes. If it waits for another thread, read the flag "
-          "with an atomic or through volatile.";
-    } else if (more) {
-      fault->remedy = "Only " + std::to_string(grid.request.resident_blocks) + " of the " +
-                      std::to_string(grid.request.grid.count()) +
-                      " blocks fit on the device at once, so a block cannot wait for a later one. "
-                      "Split the kernel in two, or launch it cooperatively.";
-    } else {
-      fault->remedy = "Every other thread has exited or is waiting too. Which should have written?";
-    }
-  }
-  grid.stop(LaunchResult::Outcome::kHang, warp, instruction, first_lane(path.lanes));
-}
-
-// The loop will repeat until memory changes. Sleeping is safe unless others need its barriers.
-State judge_stall(Warp& warp, const LoopWatch& watch) {
-  if (watch.waits == warp.waits) return State::kAsleep;
-  const std::uint64_t version = warp.grid->memory_version;
-  warp.shadow.stalled_at = version;
-  const std::vector<Warp>& warps = warp.block->warps;
-  const bool all = std::all_of(warps.begin(), warps.end(), [&](const Warp& each) {
-    return each.live == 0 || each.shadow.stalled_at == version;
-  });
-  return all ? State::kAsleep : State::kYielded;
-}
-
-// Brent's method: a sample is taken at looks 1, 2, 4, 8 and so on, so any cycle is found.
-State look(Warp& warp, const Path& path, const Loop& loop, LoopWatch& watch) {
-  const std::uint64_t version = warp.grid->memory_version;
-  if (watch.quiet_looks == 0 || (!loop.closed && watch.version != version)) {
-    watch.version = version;
-    watch.quiet_looks = 1;
-    watch.lanes = 0;
-    return loop.polls && watch.trips % kTripsBeforeYield == 0 ? State::kYielded : State::kReady;
-  }
-  if (repeats(watch, loop, path)) {
-    if (loop.closed) stop_in_loop(warp, path, loop, false);
-    return judge_stall(warp, watch);
-  }
-  const std::uint64_t looks = watch.quiet_looks++;
-  if ((looks & (looks - 1)) == 0) take_sample(watch, loop, warp, path);
-  return loop.polls && looks % kQuietLooksBeforeYield == 0 ? State::kYielded : State::kReady;
 }
 
 }  // namespace
 
-State judge_trip(Warp& warp, const Path& path) {
-  const std::uint32_t index = path.instruction().target;
-  const Loop& loop = path.frame->function->loops[index];
-  std::vector<LoopWatch>& watches = path.frame->shadow.loops;
-  for (std::uint32_t inner = index + 1; inner < loop.inner_end; ++inner) watches[inner].restart();
-  LoopWatch& watch = watches[index];
-  if (++watch.trips % kTripsBetweenLooks != 0 && !loop.polls) return State::kReady;
-  const State state = look(warp, path, loop, watch);
-  const bool napped = std::exchange(warp.napped, false);
-  return state == State::kReady && napped && loop.polls ? State::kYielded : state;
-}
-
-void stop_stuck(const std::vector<Block*>& blocks, bool more) {
-  stop_if_at_mbarrier(blocks);
-  for (const State cause :
-       {State::kAsleep, State::kAtMeeting, State::kAtBarrier, State::kAtClusterBarrier}) {
-    for (Block* block : blocks) {
-      for (Warp& warp : block->warps) {
-        for (const Path& path : warp.paths) {
-          if (path.state != cause) continue;
-          warp.frame = path.frame;
-          if (cause == State::kAtMeeting) stop_at_meeting(warp, path);
-          if (cause == State::kAtBarrier) stop_at_barrier(warp, path);
-          if (cause == State::kAtClusterBarrier) stop_at_cluster_barrier(warp, path);
-          const std::vector<Loop>& loops = path.frame->function->loops;
-          const auto starts_here = [&](const Loop& loop) { return loop.first == path.pc; };
-          stop_in_loop(warp, path, *std::find_if(loops.begin(), loops.end(), starts_here), more);
-        }
-      }
-    }
+void report_hang(Watch& watch, const event::Hang& hang) {
+  if (report_wait_at_mbarrier(watch, hang.stuck)) return;
+  const Warp& warp = hang.issuer.warp;
+  switch (hang.path.state) {
+    case Path::State::kAtMeeting:
+      return report_wait_at_meeting(watch, warp, hang.path);
+    case Path::State::kAtBarrier:
+      return report_wait_at_barrier(watch, warp, hang.path);
+    case Path::State::kAtClusterBarrier:
+      return report_wait_at_cluster_barrier(watch, warp, hang.path);
+    default:
+      return report_endless_loop(watch, hang);
   }
-  throw Stop{LaunchResult::Outcome::kHang, {}, {}};
 }
 
 }  // namespace warpsim

@@ -1,16 +1,11 @@
-// `hang`: a loop whose state repeats while nothing else can change, or threads that all wait.
+// Says why a launch can never end: `hang`, or the barrier or mask that its threads wait at.
 #pragma once
 
-#include <vector>
-
-#include "machine/warp.h"
+#include "machine/events.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
-// For a path at a loop's latch: whether it goes on, or lets other threads run first.
-Path::State judge_trip(Warp& warp, const Path& path);
-
-// No thread of `blocks` can run. `more` says that other blocks wait for room to start.
-[[noreturn]] void stop_stuck(const std::vector<Block*>& blocks, bool more);
+void report_hang(Watch& watch, const event::Hang& hang);
 
 }  // namespace warpsim

@@ -1,14 +1,14 @@
 // `bad-mask`: a warp-wide instruction whose mask does not name the lanes that run it.
 #pragma once
 
-#include "machine/warp.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
 // For a path whose meeting is about to be held.
-void check_masks(Warp& warp, const Path& path);
+void check_masks(Watch& watch, const Warp& warp, const Path& path);
 
 // For a path that would wait at its meeting for ever.
-[[noreturn]] void stop_at_meeting(Warp& warp, const Path& path);
+void report_wait_at_meeting(Watch& watch, const Warp& warp, const Path& path);
 
 }  // namespace warpsim

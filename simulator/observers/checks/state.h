@@ -21,26 +21,12 @@
 
 namespace warpsim {
 
-struct SharedVariable;
-
-// See observers/checks/hang.h.
-struct LoopWatch {
-  void restart() { trips = quiet_looks = 0; }
-
-  std::uint64_t trips = 0;
-  std::uint64_t quiet_looks = 0;  // since memory last changed
-  std::uint64_t version = 0;      // of memory, during those
-  // An earlier trip: its lanes (0 for none), Warp::waits and the registers of Loop::state.
-  LaneMask lanes = 0;
-  std::uint64_t waits = 0;
-  std::vector<SlotStorage> sample;
-};
-
 struct FrameShadow {
   std::size_t tainted_slots = 0;
+
   std::vector<Taint> taints;     // by slot
   std::vector<OriginId> locals;  // by byte
-  std::vector<LoopWatch> loops;
+
   std::vector<PendingSum> sums;  // by slot; empty until a wgmma runs
 };
 
@@ -56,6 +42,12 @@ struct RecentStep {
   LaneMask lanes = 0;
 };
 
+// A cp.async that has not been waited for.
+struct CopyShadow {
+  Taint taint;
+  std::uint32_t place = 0;  // of the instruction, or of the user's call that led to it
+};
+
 struct WarpShadow {
   std::uint32_t time = 1;
   LaneOrder load_order, store_order;
@@ -64,10 +56,10 @@ struct WarpShadow {
   AsyncWarpShadow async;
   LaneMask after_dependency = 0;  // see observers/checks/dependency.h
 
-  Taint exchanged;  // of Exchange::values
+  Taint exchanged;                             // of Exchange::values
+  std::map<std::uint64_t, CopyShadow> copies;  // by PendingCopy::serial
   std::array<RecentStep, 4> steps;
-  std::size_t step_count = 0;                    // since the last barrier
-  std::uint64_t stalled_at = ~std::uint64_t{0};  // a version of memory
+  std::size_t step_count = 0;  // since the last barrier
 };
 
 // A warp's latest access to another block's shared memory. See observers/checks/clusters.h.
@@ -83,7 +75,7 @@ struct BlockShadow {
   std::uint32_t epoch = 0;
   View view;
   // At each barrier that waits for a given number of threads.
-  std::array<Release, 16 + kMaxWarpgroups> arrivals{};
+  std::array<Release, Block::kBarriers> arrivals{};
   AsyncBlockShadow async;
   History history;  // of shared memory; rank 0 keeps a cluster's
   bool has_polled = false;
@@ -105,11 +97,12 @@ struct ClusterShadow {
 
 struct DeferredLoad {
   Stamp stamp;
-  std::shared_ptr<Shape> shape;
+  std::shared_ptr<AccessShape> shape;
   std::size_t offset = 0;
 };
 
 struct SharedShadow {
+  bool in_use = false;
   ByteSet defined;
   std::vector<OriginId> origins;  // of the other bytes; empty while all are kNeverWritten
 

@@ -6,7 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "machine/isa/families.h"
 #include "machine/meetings.h"
 
 namespace warpsim {
@@ -35,7 +34,7 @@ void add_instruction(Counters& counters, const Instruction& instruction, const T
   const Role role = instruction.role;
   // A cluster's barrier is two instructions, of which the arrival counts.
   if (role == Role::kBarrier && instruction.mode != kBarrierCluster) counters.barriers += done;
-  if (triggers_launch(instruction)) counters.launch_triggers += done;
+  if (instruction.op == Op::kLaunchTrigger) counters.launch_triggers += done;
   if (role == Role::kWarpBarrier) counters.warp_barriers += done;
   counters.fences += done * fences_in(instruction);
   if (role == Role::kShuffle) counters.shuffles += done;
@@ -86,7 +85,7 @@ void add_memory(Counters& counters, const Instruction& instruction, const Memory
   if (instruction.role == Role::kAsyncCopy) counters.async_copy_bytes += tally.shared.bytes;
 }
 
-AccessSample sample_of(const Grid& grid, const Traffic& traffic) {
+AccessSample sample_of(const AddressSpace& memory, const Traffic& traffic, bool name_buffers) {
   constexpr std::array kKinds = {"load", "store", "atomic"};
   AccessSample sample = traffic.sample;
   sample.kind = kKinds[static_cast<unsigned>(traffic.kind)];
@@ -95,7 +94,7 @@ AccessSample sample_of(const Grid& grid, const Traffic& traffic) {
     sample.object = traffic.variable->name;
   } else {
     const Allocation& allocation = *traffic.allocation;
-    sample.object = grid.request.name_buffers ? grid.memory.name_of(allocation) : allocation.name;
+    sample.object = name_buffers ? memory.name_of(allocation) : allocation.name;
   }
   return sample;
 }
@@ -121,33 +120,37 @@ struct Line {
 
 }  // namespace
 
-void add_profile(const Grid& grid, LaunchResult& result) {
+std::vector<LineProfile> profile_lines(const LaunchContext& context,
+                                       const std::vector<CountedFunction>& functions,
+                                       const std::vector<Tally>& tallies, bool name_buffers) {
   std::map<std::uint32_t, Line> lines;
-  for (const auto& [function, activity] : grid.activities) {
+  for (const auto& [function, first_site, called_from] : functions) {
     for (const Instruction& instruction : function->code) {
-      const Tally& tally = activity.tallies[instruction.pc];
+      const Tally& tally = tallies[first_site + instruction.pc];
       if (tally.runs == 0 || !instruction.counted) continue;
-      const Place& own = grid.place(instruction.place);
-      const Place& place = own.line_id != 0 ? own : grid.place(activity.called_from);
+      const Place& own = context.place(instruction.place);
+      const Place& place = own.line_id != 0 ? own : context.place(called_from);
       Line& line = lines[place.line_id];
       line.profile.where = place.line;
       add_instruction(line.profile.counters, instruction, tally);
-      if (const auto& site = activity.sites[instruction.pc]) {
-        add_memory(line.profile.counters, instruction, site->tally);
-        line.consider(site->tally.global);
-        line.consider(site->tally.shared);
+      if (tally.memory) {
+        add_memory(line.profile.counters, instruction, *tally.memory);
+        line.consider(tally.memory->global);
+        line.consider(tally.memory->shared);
       }
     }
   }
+  std::vector<LineProfile> profiles;
   for (auto& [id, line] : lines) {
-    for (const Traffic* traffic : line.worst)
-      line.profile.samples.push_back(sample_of(grid, *traffic));
-    result.counters += line.profile.counters;
-    result.lines.push_back(std::move(line.profile));
+    for (const Traffic* traffic : line.worst) {
+      line.profile.samples.push_back(sample_of(context.memory, *traffic, name_buffers));
+    }
+    profiles.push_back(std::move(line.profile));
   }
-  std::sort(result.lines.begin(), result.lines.end(), [](const auto& one, const auto& other) {
+  std::sort(profiles.begin(), profiles.end(), [](const auto& one, const auto& other) {
     return std::tie(one.where.file, one.where.line) < std::tie(other.where.file, other.where.line);
   });
+  return profiles;
 }
 
 }  // namespace warpsim

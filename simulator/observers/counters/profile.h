@@ -1,10 +1,16 @@
-// Adds up a launch's tallies, by source line and in all.
+// Adds up a launch's tallies by source line.
 #pragma once
 
-#include "machine/grid.h"
+#include <vector>
+
+#include "machine/launch_context.h"
+#include "observers/counters/tally.h"
 
 namespace warpsim {
 
-void add_profile(const Grid& grid, LaunchResult& result);
+// `tallies` are by site. The lines come in order.
+std::vector<LineProfile> profile_lines(const LaunchContext& context,
+                                       const std::vector<CountedFunction>& functions,
+                                       const std::vector<Tally>& tallies, bool name_buffers);
 
 }  // namespace warpsim

@@ -3,30 +3,16 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "decode/lanes.h"
-#include "machine/launch.h"
+#include "machine/memory/allocation.h"
 #include "warpsim/warpsim.h"
 
 namespace warpsim {
 
+struct Function;
 struct SharedVariable;
-
-struct Tally {
-  // `enabled` are those of the `active` lanes whose guard holds.
-  void record(LaneMask enabled, LaneMask active) {
-    ++runs;
-    active_lanes += lane_count(active);
-    if (enabled == active) return;
-    disabled_lanes += lane_count(active & ~enabled);
-    ++(enabled == 0 ? skips : splits);
-  }
-
-  std::uint64_t runs = 0, active_lanes = 0;
-  std::uint64_t disabled_lanes = 0;
-  std::uint64_t lanes_while_copying = 0;  // enabled while their warp had a cp.async under way
-  std::uint64_t skips = 0, splits = 0;    // runs in which the guard held for no lane, or for some
-};
 
 // The requests of one memory instruction in one space.
 struct Traffic {
@@ -54,6 +40,29 @@ struct MemoryTally {
   std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
   std::uint64_t local_requests = 0;
   std::uint64_t constant_requests = 0, constant_addresses = 0;
+};
+
+struct Tally {
+  // `enabled` are those of the `active` lanes whose guard holds.
+  void record(LaneMask enabled, LaneMask active) {
+    ++runs;
+    active_lanes += lane_count(active);
+    if (enabled == active) return;
+    disabled_lanes += lane_count(active & ~enabled);
+    ++(enabled == 0 ? skips : splits);
+  }
+
+  std::uint64_t runs = 0, active_lanes = 0;
+  std::uint64_t disabled_lanes = 0;
+  std::uint64_t lanes_while_copying = 0;  // enabled while their warp had a cp.async under way
+  std::uint64_t skips = 0, splits = 0;    // runs in which the guard held for no lane, or for some
+  std::unique_ptr<MemoryTally> memory;    // once it has made a request
+};
+
+struct CountedFunction {
+  const Function* function;
+  std::uint32_t first_site;
+  std::uint32_t called_from;  // the first such place; code with no line of its own counts there
 };
 
 }  // namespace warpsim

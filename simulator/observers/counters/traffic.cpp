@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/cluster.h"
+#include "machine/warp.h"
 
 namespace warpsim {
 namespace {
@@ -14,7 +14,7 @@ constexpr unsigned kBanks = 32;
 constexpr unsigned kBankBytes = 4;
 
 // The distinct values of (start + offset) / unit among `lanes`, in ascending order.
-unsigned distinct_units(const Shape& shape, LaneMask lanes, unsigned start, unsigned unit,
+unsigned distinct_units(const AccessShape& shape, LaneMask lanes, unsigned start, unsigned unit,
                         Lanes<std::uint32_t>& units) {
   unsigned count = 0;
   for (const unsigned lane : EachLane(lanes)) units[count++] = (start + shape.offsets[lane]) / unit;
@@ -23,7 +23,7 @@ unsigned distinct_units(const Shape& shape, LaneMask lanes, unsigned start, unsi
 }
 
 // Whether every lane reads what lane ^ `distance` does.
-bool reads_in_pairs(const Shape& shape, unsigned distance) {
+bool reads_in_pairs(const AccessShape& shape, unsigned distance) {
   for (const unsigned lane : EachLane(shape.lanes)) {
     const unsigned partner = lane ^ distance;
     if (has_lane(shape.lanes, partner) && shape.offsets[partner] != shape.offsets[lane])
@@ -35,7 +35,7 @@ bool reads_in_pairs(const Shape& shape, unsigned distance) {
 // Shared memory serves 128 bytes at a time, so it takes 8-byte accesses by half warps and 16-byte
 // ones by quarters. A load whose neighbouring lanes pair up is served twice as many lanes at once.
 unsigned lanes_per_phase(const Request& request) {
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   if (shape.bytes <= kBankBytes) return kWarpSize;
   const bool paired = request.instruction.role == Role::kLoad &&
                       (reads_in_pairs(shape, 1) || reads_in_pairs(shape, 2));
@@ -44,7 +44,7 @@ unsigned lanes_per_phase(const Request& request) {
 
 // A phase takes as many wavefronts as its busiest bank has different words.
 unsigned count_wavefronts(const Request& request, unsigned start, unsigned& phases) {
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   const unsigned width = lanes_per_phase(request);
   const unsigned unit = std::max(shape.bytes, kBankBytes);
   const unsigned groups_of_banks = kBanks * kBankBytes / unit;
@@ -77,7 +77,7 @@ void keep_sample(Traffic& traffic, const Request& request, unsigned cost) {
 }
 
 [[gnu::noinline]] void work_out_cost(Traffic& traffic, const Request& request, unsigned start) {
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   if (traffic.shape_serial != shape.serial) traffic.known_costs = {};
   traffic.shape_serial = shape.serial;
   Lanes<std::uint32_t> sectors;
@@ -88,19 +88,12 @@ void keep_sample(Traffic& traffic, const Request& request, unsigned cost) {
   if (cost > traffic.worst_cost) keep_sample(traffic, request, cost);
 }
 
-// Arguments, printf's reads and the landing of a copy are the simulator's own doing.
-bool is_traffic(const Instruction& instruction) {
-  const bool lands = instruction.role == Role::kAsyncCopy && instruction.in.size() <= 2;
-  return !lands && instruction.role != Role::kCall && instruction.memory.space != Space::kParam;
-}
-
 }  // namespace
 
-void count_request(MemoryTally& tally, const Request& request, bool first) {
-  if (!is_traffic(request.instruction)) return;
-  const Shape& shape = *request.shape;
+void count_request(MemoryTally& tally, const Request& request) {
+  const AccessShape& shape = *request.shape;
   const Space space = request.target.space;
-  const unsigned requests = first ? 1 : 0;
+  const unsigned requests = request.continues ? 0 : 1;
   if (request.instruction.memory.async_proxy) {
     if (space == Space::kShared) return;
     (request.kind == AccessKind::kLoad ? tally.bulk_load_bytes : tally.bulk_store_bytes) +=
@@ -127,13 +120,6 @@ void count_request(MemoryTally& tally, const Request& request, bool first) {
     if (is_remote(request.warp, request.target)) {
       tally.remote_bytes += std::uint64_t{lane_count(shape.lanes)} * shape.bytes;
     }
-  }
-}
-
-void count_early_lanes(const Request& request, LaneMask lanes) {
-  const auto& site = request.warp.frame->activity->sites[request.instruction.pc];
-  if (site && request.kind == AccessKind::kLoad) {
-    site->tally.early_load_bytes += std::uint64_t{lane_count(lanes)} * request.shape->bytes;
   }
 }
 

@@ -46,6 +46,7 @@ struct Context {
 
   std::mutex mutex;  // for all that follows, and for the parts that are built on it
   std::uint64_t seed, instruction_limit;
+  bool checks = settings.checks;
   Journal journal;
   Memory memory;
   std::array<Device, kDeviceCount> devices;

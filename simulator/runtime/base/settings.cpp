@@ -85,6 +85,9 @@ Settings settings_from_environment() {
   Settings settings;
   settings.json_path = read_path("WARPSIM_JSON");
   settings.profile_path = read_path("WARPSIM_PROFILE");
+  std::uint64_t checks = 1;
+  read_number("WARPSIM_CHECKS", 0, 1, checks);
+  settings.checks = checks != 0;
   read_number("WARPSIM_SEED", 0, kAny, settings.seed);
   read_number("WARPSIM_MAX_INSTRUCTIONS", 1, kAny, settings.max_instructions);
   read_number("WARPSIM_MAX_MEMORY", 1, kMostMemory, settings.max_memory);

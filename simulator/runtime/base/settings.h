@@ -10,6 +10,7 @@ namespace warpsim {
 
 struct Settings : ReportSettings {
   DeviceProfile gpu;
+  bool checks = true;
   std::uint64_t seed = 0;
   std::uint64_t max_instructions = 4'000'000'000;  // warp instructions in one launch
   std::uint64_t max_memory = std::uint64_t{4} << 30;

@@ -43,6 +43,11 @@ class Controls final : public Simulator {
     entry.rt.instruction_limit = warp_instructions;
   }
 
+  void set_checks(bool on) override {
+    const Entry entry;
+    entry.rt.checks = on;
+  }
+
   [[nodiscard]] std::string describe(const Fault& fault) const override {
     return fault_text(fault);
   }

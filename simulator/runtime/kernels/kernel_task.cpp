@@ -4,7 +4,10 @@
 #include <cstdio>
 #include <cstring>
 #include <set>
+#include <thread>
 
+#include "observers/checks/checks.h"
+#include "observers/counters/counting.h"
 #include "report/fault_text.h"
 #include "runtime/kernels/cluster_shape.h"
 #include "runtime/kernels/launch_check.h"
@@ -76,17 +79,17 @@ cudaError_t error_for(Outcome outcome) {
   Journal& journal = work.queue->context().journal;
   journal.end_progress();
   std::fprintf(stderr, "warpsim: interrupted in %s at %s, %s; launched at %s\n",
-               work.task->subject().c_str(), short_place(result.stopped_at).c_str(),
-               result.stopped_in.c_str(), short_place(host_line(work.trace)).c_str());
+               work.task->subject().c_str(), short_place(result.cause.where).c_str(),
+               result.cause.note.c_str(), short_place(host_line(work.trace)).c_str());
   journal.end_program(Journal::Ending::kInterrupt, kInterruptedStatus);
 }
 
-void report_faults(Work& work, LaunchResult& result) {
+void report_faults(Work& work, Outcome outcome, std::vector<Fault> faults) {
   Context& rt = work.queue->context();
-  const bool fatal = result.outcome == Outcome::kHang || result.outcome == Outcome::kLimit ||
-                     result.outcome == Outcome::kUnsupported;
+  const bool fatal =
+      outcome == Outcome::kHang || outcome == Outcome::kLimit || outcome == Outcome::kUnsupported;
 
-  for (Fault& fault : result.faults) {
+  for (Fault& fault : faults) {
     if (fault.where.line == 0) fault.where = host_line(work.trace);
     for (Fault::Related& related : fault.related) {
       if (related.where.line == 0) related.where = host_line(work.trace);
@@ -94,7 +97,7 @@ void report_faults(Work& work, LaunchResult& result) {
     if (fault.kind == "uninitialized") {
       report_unless_raced(work, fault);
     } else {
-      rt.journal.report(fault, result.outcome != Outcome::kCompleted);
+      rt.journal.report(fault, outcome != Outcome::kCompleted);
     }
   }
   if (fatal && !rt.journal.recording()) rt.journal.end_program(Journal::Ending::kFault, 1);
@@ -110,11 +113,54 @@ void report_lost_output(const Work& work) {
   work.queue->context().journal.report(fault);
 }
 
+// What a launch did, and what those who watched it saw.
+struct Run {
+  LaunchResult result;
+  std::vector<Fault> faults;
+  Counting::Profile profile;
+};
+
+Run run_checked(Work& work, const LaunchRequest& request) {
+  Context& rt = work.queue->context();
+  FootprintRecorder recorder;
+  FootprintRecorder early;
+  Checks::OnTouch on_touch;
+  if (work.wants_footprint || work.has_dependent || !work.overlaps.empty()) {
+    on_touch = [&](const GlobalTouch& touch) {
+      recorder.add(touch);
+      if (touch.early) early.add(touch);
+    };
+  }
+  const std::unique_ptr<Checks> checks = Checks::make(request, rt.memory, on_touch);
+  Counting counting(request, rt.memory,
+                    [&](const Request& each) { return checks->early_lanes(each); });
+
+  const LaunchResult result = run_launch(request, rt.memory, {checks.get(), &counting});
+  Checks::Findings findings = checks->finish(result);
+  Counting::Profile profile = counting.finish(rt.settings.profiling());
+  work.footprint = recorder.finish();
+  work.triggers = profile.counters.launch_triggers != 0;
+  work.releases_early = findings.releases_early;
+  report_early_conflicts(work, early.finish());
+  work.open_to_host = recorder.signalled_host();
+  work.duration += profile.counters.warp_instructions / request.multiprocessors;
+  return {result, std::move(findings.faults), std::move(profile)};
+}
+
+Run run_unchecked(Work& work, LaunchRequest request) {
+  static const unsigned cores = std::thread::hardware_concurrency();
+  request.host_threads = cores;
+  Run run{run_launch(request, work.queue->context().memory), {}, {}};
+  if (!run.result.cause.kind.empty()) run.faults = {run.result.cause};
+  work.duration += run.result.instructions / request.multiprocessors;
+  return run;
+}
+
 }  // namespace
 
 KernelTask::KernelTask(const Context& rt, const LoadedKernel& loaded, const LaunchShape& shape,
                        void** arguments)
-    : Task(operation_of(Operation::Kind::kKernel)), kernel_(loaded) {
+    : Task(operation_of(Operation::Kind::kKernel)), kernel_(loaded), checked_(rt.checks) {
   const Kernel& kernel = *kernel_.kernel;
   request_.kernel = &kernel;
   request_.grid = {shape.grid.x, shape.grid.y, shape.grid.z};
@@ -123,7 +169,7 @@ KernelTask::KernelTask(const Context& rt, const LoadedKernel& loaded, const Laun
   request_.cooperative = shape.cooperative;
   request_.device = this_thread().device;
   request_.multiprocessors = rt.settings.gpu.multiprocessors;
-  request_.name_buffers = rt.settings.profiling();
+
   request_.seed = rt.seed;
   request_.instruction_limit = rt.instruction_limit;
   check_block(kernel_, request_);
@@ -167,6 +213,7 @@ void KernelTask::prepare(Work& work) const {
   launch.block = request_.block;
   launch.cluster = request_.cluster;
   launch.dependent = request_.dependent;
+  launch.checked = checked_;
   launch.static_shared_bytes = kernel_.kernel->static_shared_bytes;
   launch.dynamic_shared_bytes = request_.dynamic_shared_bytes;
   launch.local_bytes = kernel_.local_bytes;
@@ -187,26 +234,13 @@ void KernelTask::run(Work& work) const {
     rt.journal.show_progress(request.kernel->name, blocks_done, request.grid.count());
     return !rt.interrupted;
   };
-  FootprintRecorder recorder;
-  FootprintRecorder early;
-  if (work.wants_footprint || work.has_dependent || !work.overlaps.empty()) {
-    request.on_global_touch = [&](const GlobalTouch& touch) {
-      recorder.add(touch);
-      if (touch.early) early.add(touch);
-    };
-  }
 
   request.progress(0, 0);
-  LaunchResult result = run_launch(request, rt.memory);
+  auto [result, faults, profile] =
+      checked_ ? run_checked(work, request) : run_unchecked(work, request);
   rt.memory.forget_old();
-  work.footprint = recorder.finish();
-  work.triggers = result.counters.launch_triggers != 0;
-  work.releases_early = result.releases_early;
-  report_early_conflicts(work, early.finish());
-  work.open_to_host = recorder.signalled_host();
-  work.duration += result.counters.warp_instructions / request.multiprocessors;
-  rt.journal.launch_ended(work.id, result.counters, std::move(result.lines));
-  report_faults(work, result);
+  rt.journal.launch_ended(work.id, profile.counters, std::move(profile.lines));
+  report_faults(work, result.outcome, std::move(faults));
   if (result.outcome == Outcome::kInterrupted) end_interrupted(work, result);
   if (output_lost && !rt.journal.has_faults()) report_lost_output(work);
   if (result.outcome != Outcome::kCompleted) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "machine/launch.h"
 #include "runtime/kernels/modules.h"
 #include "runtime/work/work.h"
 
@@ -36,6 +37,7 @@ class KernelTask final : public Task {
  private:
   LoadedKernel kernel_;
   LaunchRequest request_;
+  bool checked_;
   std::vector<void*> arguments_;  // into the request's parameters
 };
 

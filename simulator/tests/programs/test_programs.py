@@ -68,6 +68,24 @@ def test_right_program(run, source, seed):
     assert_right(*run(source, WARPSIM_SEED=seed))
 
 
+@pytest.mark.parametrize("source", sources("right"))
+def test_right_program_without_checks(run, source):
+    done, findings = run(source, WARPSIM_CHECKS="0")
+    assert_right(done, findings)
+    assert not any(kernel["checked"] or kernel["counters"] for kernel in findings["kernels"])
+
+
+@pytest.mark.parametrize(("source", "name", "marks"), [*cases("cases"), *cases("hopper")])
+def test_case_without_checks(run, source, name, marks):
+    """Whatever its mistake, a kernel runs to its end or is stopped with a fault."""
+    done, findings = run(source, name, WARPSIM_CHECKS="0")
+    assert findings["ended"] in ("exit", "fault")
+    kinds = {fault["kind"] for fault in findings["faults"] if fault["kernel"]}
+    assert kinds <= {"hang", "invalid-pointer", *marks.values()} - {"race", "uninitialized"}
+    assert marks or (done.returncode == 0 and not kinds)
+    assert "hang" in kinds or "hang" not in marks.values()
+
+
 def test_right_program_built_for_debugging(run):
     assert_right(*run(HERE / "right/language.cu", suffix=".debug"))
 

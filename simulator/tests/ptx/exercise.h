@@ -11,8 +11,8 @@ namespace warpsim::test {
 
 struct Exercise {
   std::string refusal;                 // the parser's or the loader's message, if any
-  std::vector<LaunchResult> launches;  // one for each kernel
-  std::string printed;
+  std::vector<LaunchResult> launches;  // two for each kernel: with observers, and with none
+  std::string printed;                 // by the first of each two
 };
 
 // Each kernel runs briefly as one block of 64 threads. Every eight bytes of its parameters point to

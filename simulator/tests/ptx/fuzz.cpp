@@ -24,10 +24,10 @@ bool tally(const Exercise& result, std::map<std::string, unsigned>& counts) {
   for (const LaunchResult& launch : result.launches) {
     if (launch.outcome == LaunchResult::Outcome::kCompleted) {
       ++counts["launches completed"];
-    } else if (launch.faults.empty() || launch.faults.back().message.empty()) {
+    } else if (launch.cause.message.empty()) {
       return false;
     } else {
-      ++counts["launches stopped by " + launch.faults.back().kind];
+      ++counts["launches stopped by " + launch.cause.kind];
     }
   }
   return true;

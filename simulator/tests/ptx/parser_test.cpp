@@ -91,7 +91,7 @@ TEST_CASE("functions get their limits, aliases and source lines") {
 TEST_CASE("the specimen runs to its end, so that its mutants reach the interpreter") {
   const Exercise result = exercise(specimen());
   CHECK(result.printed == "-2\n");
-  REQUIRE(result.launches.size() == 3);
+  REQUIRE(result.launches.size() == 6);
   for (const LaunchResult& launch : result.launches) {
     CHECK(launch.outcome == LaunchResult::Outcome::kCompleted);
   }

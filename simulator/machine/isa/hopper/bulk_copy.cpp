@@ -10,14 +10,14 @@
 #include "decode/options.h"
 #include "machine/access.h"
 #include "machine/cluster.h"
-#include "machine/grid.h"
+#include "machine/isa/families.h"
 #include "machine/isa/hopper/box.h"
+#include "machine/isa/hopper/operands.h"
 #include "machine/isa/hopper/operations.h"
 #include "machine/isa/hopper/swizzle.h"
 #include "machine/isa/mbarrier.h"
+#include "machine/stops.h"
 #include "machine/targets.h"
-#include "observers/checks/async/operands.h"
-#include "observers/checks/limits.h"
 
 namespace warpsim::hopper {
 namespace {
@@ -37,13 +37,16 @@ enum CopyInput : std::uint8_t { kTile = 0, kOtherEnd = 2, kBarrier = 4, kBlocks 
 // One thread's copy.
 class BulkCopy {
  public:
-  BulkCopy(const Context& context, const Instruction& instruction, unsigned lane)
+  // `parts` counts the pieces that the instruction has loaded.
+  BulkCopy(const WarpContext& context, const Instruction& instruction, unsigned lane,
+           std::uint32_t& parts)
       : context_{context.registers, lane_bit(lane), context.warp},
         instruction_(instruction),
         options_(options_of<CopyOptions>({instruction.mode})),
-        monitor_(context.warp.grid->monitor),
+
         issuer_{context.warp, instruction, lane},
-        lane_(lane) {}
+        lane_(lane),
+        parts_(parts) {}
 
   void run() {
     const std::vector<Piece> pieces = options_.rank == 0 ? plain_pieces() : tensor_pieces();
@@ -57,16 +60,16 @@ class BulkCopy {
     if (!options_.multicast) return fill_tile(pieces, loads, barrier, 0);
     const std::uint64_t tile = shared_address(kTile);
     for (const unsigned rank : EachLane(word(kBlocks) & 0xFFFF)) {
-      check_rank(issuer_, rank);
-      fill_tile(pieces, loads, map_to_rank(context_.warp, barrier, rank),
-                map_to_rank(context_.warp, tile, rank) - tile);
+      require_rank(issuer_, rank);
+      fill_tile(pieces, loads, map_to_rank(issuer_, barrier, rank),
+                map_to_rank(issuer_, tile, rank) - tile);
     }
   }
 
  private:
   struct Load {
     std::array<std::uint16_t, kPieceBytes / 2> data;
-    Taint taint;
+    std::uint32_t part;
   };
 
   [[nodiscard]] std::uint32_t word(unsigned input) const {
@@ -84,7 +87,7 @@ class BulkCopy {
     const std::uint64_t tile = shared_address(kTile);
     const std::uint64_t other =
         options_.source == options_.destination ? shared_address(kOtherEnd) : address(kOtherEnd);
-    check_bulk_size(issuer_, word(kExtent));
+    require_bulk_size(issuer_, word(kExtent));
     std::vector<Piece> pieces;
     for (unsigned at = 0; at < word(kExtent); at += kPieceBytes) {
       pieces.push_back({tile + at, other + at, kPieceBytes});
@@ -99,34 +102,34 @@ class BulkCopy {
     }
     map_ = checked_tensor_map(issuer_, address(kOtherEnd), options_.rank);
     const bool stores = options_.destination == Space::kGlobal;
-    check_box(issuer_, map_, corner, shared_address(kTile), stores);
+    require_box(issuer_, map_, corner, shared_address(kTile), stores);
     if (map_.steps[0] != 1) {
-      stop_unsupported(context_, instruction_, "a tensor map whose elementStrides[0] is not 1");
+      stop_unsupported(issuer_, "a tensor map whose elementStrides[0] is not 1");
     }
     return pieces_of_box(map_, corner, shared_address(kTile), stores);
   }
 
   Load read(Space space, std::uint64_t from, unsigned bytes) {
-    Load result{};
+    Load result{{}, parts_++};
     addresses_[lane_] = from;
-    monitor_.carry({});
-    load(context_, instruction_, space, addresses_, bytes, values_.data());
+    load(context_, instruction_, space, addresses_, bytes, values_.data(), result.part);
     std::memcpy(result.data.data(), &values_[std::size_t{lane_} * bytes], bytes);
-    result.taint = monitor_.carried();
+
     return result;
   }
 
   void write(Space space, std::uint64_t to, unsigned bytes, const Load& load) {
     addresses_[lane_] = to;
     std::memcpy(&values_[std::size_t{lane_} * bytes], load.data.data(), bytes);
-    monitor_.carry(load.taint);
-    store(context_, instruction_, space, addresses_, bytes, values_.data());
+
+    store(context_, instruction_, space, addresses_, bytes, values_.data(), load.part);
   }
 
   Load fetch(const Piece& piece) {
     Load result{};
     if (!piece.inside) {
       result.data.fill(map_.fill);
+      result.part = parts_++;
       return result;
     }
     result = read(options_.source, piece.tensor, piece.bytes);
@@ -142,7 +145,8 @@ class BulkCopy {
 
   Target start(std::uint64_t barrier) {
     const Target target = checked_mbarrier(issuer_, barrier);
-    monitor_.tiles().on_copy(issuer_, target.data + (barrier - target.address), *target.shared);
+    context_.warp.grid->announce(event::BulkCopyStart{
+        issuer_, target.data + (barrier - target.address), *target.shared->block});
     return target;
   }
 
@@ -159,7 +163,7 @@ class BulkCopy {
   }
 
   void store_tile(const std::vector<Piece>& pieces) {
-    monitor_.tiles().on_bulk_store(issuer_);
+    context_.warp.grid->announce(event::BulkCopyStart{issuer_, nullptr, *context_.warp.block});
     for (const Piece& piece : pieces) {
       if (!piece.inside) continue;
       write(Space::kGlobal, piece.tensor, piece.bytes,
@@ -167,27 +171,22 @@ class BulkCopy {
     }
   }
 
-  Context context_;
+  WarpContext context_;
   const Instruction& instruction_;
   CopyOptions options_;
-  Monitor& monitor_;
+
   Issuer issuer_;
   unsigned lane_;
+  std::uint32_t& parts_;
   TensorMap map_;
   Addresses addresses_{};
   std::array<std::byte, std::size_t{kWarpSize} * kPieceBytes> values_{};
 };
 
-void copy_in_bulk(const Context& context, const Instruction& instruction) {
-  for (const unsigned lane : EachLane(context.mask)) BulkCopy(context, instruction, lane).run();
-}
-
-void commit_stores(const Context& context, const Instruction& /*instruction*/) {
-  TileGuard::on_bulk_commit(context.warp, context.mask);
-}
-
-void wait_for_stores(const Context& context, const Instruction& instruction) {
-  context.warp.grid->monitor.tiles().on_bulk_wait(context.warp, context.mask, instruction.mode);
+void copy_in_bulk(const WarpContext& context, const Instruction& instruction) {
+  std::uint32_t parts = 0;
+  for (const unsigned lane : EachLane(context.mask))
+    BulkCopy(context, instruction, lane, parts).run();
 }
 
 void bind_address(Decoder& decoder, std::size_t index) {
@@ -239,10 +238,13 @@ void decode_bulk_copy(Decoder& decoder) {
   require(decoder, instruction.in.size() == kExtent + std::max<std::size_t>(options.rank, 1));
   set_options(decoder, options);
   instruction.run = copy_in_bulk;
+  instruction.op = Op::kBulkCopy;
   instruction.memory.space = Space::kShared;
   instruction.memory.async_proxy = true;
   // The analysis of pointers does not see into a tensor map.
   if (stores) decoder.builder().function().writes_anywhere = true;
+  // As for mapa.
+  if (options.multicast) decoder.builder().function().independent_blocks = false;
 }
 
 }  // namespace
@@ -250,15 +252,15 @@ void decode_bulk_copy(Decoder& decoder) {
 void decode_bulk(Decoder& decoder) {
   Instruction& instruction = decoder.instruction();
   instruction.role = Role::kAsyncCopy;
+  instruction.run = do_nothing;
   if (decoder.take("commit_group")) {
-    instruction.run = commit_stores;
+    instruction.op = Op::kBulkCommit;
   } else if (decoder.take("wait_group")) {
     decoder.take("read");
-    instruction.run = wait_for_stores;
+    instruction.op = Op::kBulkWait;
     instruction.mode = decoder.operand(0).bits;
   } else if (decoder.take("prefetch")) {
     decoder.take_all_starting("");
-    instruction.run = [](const Context& /*context*/, const Instruction& /*instruction*/) {};
   } else {
     decode_bulk_copy(decoder);
   }

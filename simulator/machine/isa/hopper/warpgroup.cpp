@@ -8,13 +8,12 @@
 #include "decode/function_builder.h"
 #include "decode/options.h"
 #include "machine/access.h"
-#include "machine/grid.h"
+#include "machine/isa/hopper/operands.h"
 #include "machine/isa/hopper/operations.h"
 #include "machine/isa/hopper/quick_product.h"
 #include "machine/isa/hopper/swizzle.h"
 #include "machine/isa/matrix/product.h"
 #include "machine/meetings.h"
-#include "observers/checks/async/operands.h"
 
 namespace warpsim::hopper {
 namespace {
@@ -79,9 +78,8 @@ struct Descriptor {
 // The bits of each element, by line and k.
 using Lines = std::array<std::array<std::uint32_t, kMaxDepth>, kMaxColumns>;
 
-// Returns the factor's taint, if all of it is undefined.
-Taint read_factor(const Context& context, const Instruction& instruction, MultiplyInput input,
-                  Lines& lines) {
+void read_factor(const WarpContext& context, const Instruction& instruction, MultiplyInput input,
+                 Lines& lines) {
   const auto options = options_of<MultiplyOptions>({instruction.mode});
   const bool is_a = input == kFactorA;
   const bool transposed = is_a ? options.a_by_m : options.b_by_n;
@@ -90,8 +88,7 @@ Taint read_factor(const Context& context, const Instruction& instruction, Multip
   const unsigned run = options.depth() / 2;
   const Descriptor descriptor({context.warp, instruction, 0},
                               context.registers.at<std::uint64_t>(instruction.in[input])[0]);
-  Monitor& monitor = context.warp.grid->monitor;
-  monitor.carry({});
+
   for (unsigned first = 0; first < pieces; first += kWarpSize) {
     const LaneMask lanes = kAllLanes >> (kWarpSize - std::min(kWarpSize, pieces - first));
     Addresses addresses{};
@@ -102,8 +99,8 @@ Taint read_factor(const Context& context, const Instruction& instruction, Multip
                      : descriptor.k_major(first_line + piece / 2, piece % 2);
     }
     Lanes<std::array<std::uint32_t, kPieceBytes / 4>> words{};
-    load({context.registers, lanes, context.warp}, instruction, addresses, kPieceBytes,
-         words.data());
+    load({context.registers, lanes, context.warp}, instruction, ptx::Space::kShared, addresses,
+         kPieceBytes, words.data(), is_a ? 0 : 1);
     for (const unsigned lane : EachLane(lanes)) {
       const unsigned piece = first + lane;
       for (unsigned i = 0; i < run; ++i) {
@@ -113,14 +110,13 @@ Taint read_factor(const Context& context, const Instruction& instruction, Multip
       }
     }
   }
-  return monitor.carried();
 }
 
 // The accumulators are those of mma's 16 × 8 tiles, side by side. Calls `visit(register's lane,
 // shift, index in a Dense)` for each element of `width` columns from `first` on.
 template <class Visit>
-void each_sum(const Context& context, const Slot* slots, bool half, unsigned first, unsigned width,
-              Visit visit) {
+void each_sum(const WarpContext& context, const Slot* slots, bool half, unsigned first,
+              unsigned width, Visit visit) {
   for (unsigned i = 0; i < width / 2; ++i) {
     const unsigned element = first / 2 + i;
     auto& values = context.registers.at<std::uint32_t>(slots[half ? element / 2 : element]);
@@ -131,26 +127,24 @@ void each_sum(const Context& context, const Slot* slots, bool half, unsigned fir
   }
 }
 
-void multiply(const Context& context, const Instruction& instruction) {
+void multiply(const WarpContext& context, const Instruction& instruction) {
   const auto options = options_of<MultiplyOptions>({instruction.mode});
   const auto depth = static_cast<std::uint8_t>(options.depth());
   const bool adds = context.registers.at<bool>(instruction.in[kAdds])[0] != 0;
-  Monitor& monitor = context.warp.grid->monitor;
-  monitor.on_wgmma(context.warp, instruction);
+  require_whole_warpgroup({context.warp, instruction, 0});
 
   Lines lines;
   Dense a;
-  Taint undefined;
   if (options.a_in_registers) {
     matrix::Fragment({kRowsPerWarp, 8, depth}, matrix::Use::kA, options.factor())
         .gather(context.registers, &instruction.in[kFactorA], a);
   } else {
-    undefined = read_factor(context, instruction, kFactorA, lines);
+    read_factor(context, instruction, kFactorA, lines);
     for (unsigned i = 0; i < kRowsPerWarp * depth; ++i) a[i] = lines[i / depth][i % depth];
   }
   const std::uint32_t sign = options.negate_a != options.negate_b ? options.sign() : 0;
   for (unsigned i = 0; i < kRowsPerWarp * depth; ++i) a[i] ^= sign;
-  undefined |= read_factor(context, instruction, kFactorB, lines);
+  read_factor(context, instruction, kFactorB, lines);
 
   const std::uint32_t sum_mask = options.half_sums ? 0xFFFF : ~0U;
   for (unsigned first = 0; first < options.columns;) {
@@ -179,7 +173,6 @@ void multiply(const Context& context, const Instruction& instruction) {
              });
     first += width;
   }
-  Monitor::after_wgmma(context.warp, instruction, adds, undefined);
 }
 
 unsigned take_columns(Decoder& decoder, unsigned depth) {
@@ -219,6 +212,7 @@ void decode_multiply(Decoder& decoder) {
   require(decoder, instruction.out.size() == sums &&
                        instruction.in.size() == kFactorA + (options.a_in_registers ? 4 : 1) + sums);
   instruction.run = multiply;
+  instruction.op = Op::kWgmma;
   instruction.precision = Precision::kTensor;
   instruction.flops = 2 * kRowsPerWarp * options.columns * options.depth() / kWarpSize;
   instruction.memory.space = ptx::Space::kShared;
@@ -229,9 +223,7 @@ void decode_multiply(Decoder& decoder) {
 void decode_wait(Decoder& decoder) {
   Instruction& instruction = decoder.instruction();
   instruction.mode = decoder.operand(0).bits;
-  instruction.run = [](const Context& context, const Instruction& self) {
-    context.warp.grid->monitor.on_wgmma_wait(context.warp, self.mode);
-  };
+  instruction.op = Op::kWgmmaWait;
   FunctionBuilder& builder = decoder.builder();
   Instruction barrier;
   barrier.role = Role::kBarrier;
@@ -253,9 +245,7 @@ void decode_wgmma(Decoder& decoder) {
   } else if (decoder.take("wait_group")) {
     decode_wait(decoder);
   } else if (decoder.take("commit_group")) {
-    instruction.run = [](const Context& context, const Instruction& /*instruction*/) {
-      Monitor::on_wgmma_commit(context.warp);
-    };
+    instruction.op = Op::kWgmmaCommit;
   } else {
     // The assembler adds the fence where it is missing, so only its meeting is left to do.
     require(decoder, decoder.take("fence"));

@@ -23,7 +23,7 @@ Product product_of(const Options& options) {
           options.saturate != 0,           options.exclusive != 0};
 }
 
-void run_multiply(const Context& context, const Instruction& instruction) {
+void run_multiply(const WarpContext& context, const Instruction& instruction) {
   const Product product = product_of(options_of<Options>({instruction.mode}));
   const Slot* slots = instruction.in.data();
   const auto gather = [&](Use use, Element element, Dense& matrix) {

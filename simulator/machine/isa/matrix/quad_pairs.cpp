@@ -61,7 +61,7 @@ void accumulate(const Factors& a, const Factors& b, Accumulators& sums) {
   }
 }
 
-void run_quad_pairs(const Context& context, const Instruction& instruction) {
+void run_quad_pairs(const WarpContext& context, const Instruction& instruction) {
   const Registers& registers = context.registers;
   const auto options = options_of<Options>({instruction.mode});
   const Slot* in = instruction.in.data();

@@ -25,9 +25,9 @@ Tile transposed(const Tile& tile) {
 
 // Each lane gives the address of one row, so a tile takes eight lanes.
 template <bool kTranspose>
-void run_ldmatrix(const Context& context, const Instruction& instruction) {
+void run_ldmatrix(const WarpContext& context, const Instruction& instruction) {
   const std::size_t count = instruction.out.size();
-  const Context rows{context.registers, kAllLanes >> (kWarpSize - kSide * count), context.warp};
+  const WarpContext rows{context.registers, kAllLanes >> (kWarpSize - kSide * count), context.warp};
   std::array<Tile, 4> tiles{};
   load(rows, instruction, addresses_of(context, instruction), kRowBytes, tiles.data());
   for (std::size_t i = 0; i < count; ++i) {
@@ -37,9 +37,9 @@ void run_ldmatrix(const Context& context, const Instruction& instruction) {
 }
 
 template <bool kTranspose>
-void run_stmatrix(const Context& context, const Instruction& instruction) {
+void run_stmatrix(const WarpContext& context, const Instruction& instruction) {
   const std::size_t count = instruction.in.size() - 1;
-  const Context rows{context.registers, kAllLanes >> (kWarpSize - kSide * count), context.warp};
+  const WarpContext rows{context.registers, kAllLanes >> (kWarpSize - kSide * count), context.warp};
   std::array<Tile, 4> tiles{};
   for (std::size_t i = 0; i < count; ++i) {
     const Tile& tile = context.registers.at<std::uint32_t>(instruction.in[1 + i]);
@@ -48,7 +48,7 @@ void run_stmatrix(const Context& context, const Instruction& instruction) {
   store(rows, instruction, addresses_of(context, instruction), kRowBytes, tiles.data());
 }
 
-void run_movmatrix(const Context& context, const Instruction& instruction) {
+void run_movmatrix(const WarpContext& context, const Instruction& instruction) {
   const Registers& registers = context.registers;
   registers.at<std::uint32_t>(instruction.out[0]) =
       transposed(registers.at<std::uint32_t>(instruction.in[0]));

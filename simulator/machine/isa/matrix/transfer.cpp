@@ -40,7 +40,7 @@ class Image {
   // The stride, in the instruction's elements, of a matrix with no gaps.
   [[nodiscard]] unsigned dense_stride() const { return line_bytes_ * 8 / stride_bits(); }
 
-  void load_from(const Context& context, const Instruction& instruction) {
+  void load_from(const WarpContext& context, const Instruction& instruction) {
     each_request(context, instruction, [&](const Request& request) {
       std::array<std::uint8_t, kWarpSize * kMaxPieceBytes> values{};
       load(request.context, instruction, request.addresses, request.bytes, values.data());
@@ -50,7 +50,7 @@ class Image {
     });
   }
 
-  void store_to(const Context& context, const Instruction& instruction) const {
+  void store_to(const WarpContext& context, const Instruction& instruction) const {
     each_request(context, instruction, [&](const Request& request) {
       std::array<std::uint8_t, kWarpSize * kMaxPieceBytes> values{};
       for (const unsigned lane : EachLane(request.context.mask)) {
@@ -78,7 +78,7 @@ class Image {
 
  private:
   struct Request {
-    Context context;
+    WarpContext context;
     unsigned bytes;
     Addresses addresses{};
     Lanes<unsigned> offsets{};  // into bytes_
@@ -102,7 +102,7 @@ class Image {
   // Four lanes share a line, each with a register or two. But 16-bit factors in shared memory are
   // read as ldmatrix reads them: a lane to a line, 16 bytes each.
   template <class Move>
-  void each_request(const Context& context, const Instruction& instruction, Move move) const {
+  void each_request(const WarpContext& context, const Instruction& instruction, Move move) const {
     const bool is_factor = options_.use != Use::kAccumulator;
     const bool as_ldmatrix =
         is_factor && fragment_.bits() == 16 && instruction.memory.space == ptx::Space::kShared;
@@ -135,7 +135,7 @@ class Image {
   std::array<std::uint8_t, kMaxImageBytes + sizeof(std::uint64_t)> bytes_{};
 };
 
-void run_load(const Context& context, const Instruction& instruction) {
+void run_load(const WarpContext& context, const Instruction& instruction) {
   Image image(options_of<Options>({instruction.mode}));
   Dense matrix;
   image.load_from(context, instruction);
@@ -144,7 +144,7 @@ void run_load(const Context& context, const Instruction& instruction) {
                            instruction.out.size());
 }
 
-void run_store(const Context& context, const Instruction& instruction) {
+void run_store(const WarpContext& context, const Instruction& instruction) {
   Image image(options_of<Options>({instruction.mode}));
   Dense matrix;
   image.fragment().gather(context.registers, &instruction.in[2], matrix);

@@ -1,18 +1,16 @@
 #include "observers/checks/async/departure.h"
 
-#include "machine/grid.h"
-
 namespace warpsim {
 
-void check_copies_ended(Grid& grid, const Block& block) {
-  for (const AsyncOperation& copy : block.shadow.async.operations) {
+void check_copies_ended(Watch& watch, const Block& block) {
+  for (const AsyncOperation& copy : watch[block].async.operations) {
     const bool is_store = copy.kind == AsyncOperation::Kind::kBulkStore;
     if (!is_store && copy.kind != AsyncOperation::Kind::kCopy) continue;
     const std::vector<Sequence::Wait>& waits = copy.sequence->waits;
     if (!waits.empty() && waits.back().completed > copy.group) continue;
-    Fault* fault = grid.faults.add("missing-sync", grid.place(copy.place), 0, nullptr);
+    Fault* fault = watch.faults.add("missing-sync", watch.place(copy.place), 0, nullptr);
     if (fault == nullptr) continue;
-    const std::string thread = grid.thread_name(copy.block, copy.thread);
+    const std::string thread = watch.thread_name(copy.block, copy.thread);
     if (is_store) {
       fault->message = "a block ends while a bulk store may be reading its shared memory";
       fault->note = thread + " never waits for it";

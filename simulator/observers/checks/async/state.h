@@ -8,20 +8,10 @@
 #include <map>
 #include <vector>
 
-#include "decode/instruction.h"
+#include "machine/warp.h"
 #include "observers/checks/race/stamp.h"
 
 namespace warpsim {
-
-constexpr unsigned kWarpsPerGroup = 4;
-constexpr unsigned kMaxWarpgroups = 8;
-
-// The thread that runs an instruction.
-struct Issuer {
-  Warp& warp;
-  const Instruction& instruction;
-  unsigned lane;
-};
 
 // Groups of operations that complete in order: the phases of an mbarrier, a thread's bulk stores,
 // or a warpgroup's wgmma.

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <string>
 
-#include "machine/grid.h"
 #include "machine/targets.h"
 
 namespace warpsim {
 namespace {
 
-using Kind = AsyncOperation::Kind;
+using Async = AsyncOperation::Kind;
 using Columns = AsyncArrayShadow;
 
 constexpr std::size_t kCellBytes = 16;
@@ -17,29 +16,29 @@ constexpr std::size_t kCellBytes = 16;
 unsigned thread_of(const Warp& warp, unsigned lane) { return warp.index * kWarpSize + lane; }
 
 // "thread 5 reads", or "the wgmma of warp 2 reads".
-std::string action_of(const Grid& grid, const Request& request, unsigned lane) {
+std::string action_of(const Watch& watch, const Request& request, unsigned lane) {
   const std::string verb = " " + verb_of(request.kind) + " it";
   const Instruction& instruction = request.instruction;
-  if (!instruction.memory.async_proxy) return grid.thread_name(request.warp, lane) + verb;
+  if (!instruction.memory.async_proxy) return watch.thread_name(request.warp, lane) + verb;
   if (instruction.role == Role::kMatrix) {
-    return "the wgmma of " + grid.thread_name(request.warp, 0) + verb;
+    return "the wgmma of " + watch.thread_name(request.warp, 0) + verb;
   }
-  return "the bulk copy of " + grid.thread_name(request.warp, lane) + verb;
+  return "the bulk copy of " + watch.thread_name(request.warp, lane) + verb;
 }
 
 }  // namespace
 
-TileGuard::TileGuard(Grid& grid, RaceDetector& races) : grid_(grid), races_(races) {
-  const std::vector<Instruction>& code = grid.request.kernel->entry->code;
+TileGuard::TileGuard(Watch& watch, RaceDetector& races) : watch_(watch), races_(races) {
+  const std::vector<Instruction>& code = watch.request.kernel->entry->code;
   enabled_ = std::any_of(code.begin(), code.end(),
                          [](const Instruction& each) { return each.memory.async_proxy; });
 }
 
-void TileGuard::start(Kind kind, const Issuer& issuer, const Sequence* sequence,
+void TileGuard::start(AsyncOperation::Kind kind, const Issuer& issuer, const Sequence* sequence,
                       std::uint32_t group) {
-  Warp& warp = issuer.warp;
-  const std::uint32_t place = grid_.place_of(*warp.frame, issuer.instruction);
-  std::deque<AsyncOperation>& operations = warp.block->shadow.async.operations;
+  const Warp& warp = issuer.warp;
+  const std::uint32_t place = watch_.place_of(*warp.frame, issuer.instruction);
+  std::deque<AsyncOperation>& operations = watch_[*warp.block].async.operations;
   const bool repeats = !operations.empty() && operations.back().place == place &&
                        operations.back().sequence == sequence && operations.back().group == group;
   if (!repeats) {
@@ -51,34 +50,49 @@ void TileGuard::start(Kind kind, const Issuer& issuer, const Sequence* sequence,
   verdicts_ = {};
 }
 
-void TileGuard::on_copy(const Issuer& issuer, const std::byte* mbarrier, const SharedArray& home) {
-  const Sequence& phases = home.block->shadow.async.mbarriers[mbarrier].phases;
-  start(Kind::kCopy, issuer, &phases, phases.open);
+void TileGuard::on_block_start(const Block& block) {
+  watch_[block].async.clear();
+  for (const Warp& warp : block.warps) watch_[warp].async = {};
+  for (const auto& array : block.shared) {
+    if (!array) continue;
+    for (auto& cells : watch_[*array].async.columns) cells.clear();
+  }
 }
 
-void TileGuard::on_bulk_store(const Issuer& issuer) {
-  const Sequence& groups =
-      issuer.warp.block->shadow.async.bulk_stores[thread_of(issuer.warp, issuer.lane)];
-  start(Kind::kBulkStore, issuer, &groups, groups.open);
+void TileGuard::on_bulk_copy(const event::BulkCopyStart& copy) {
+  const Issuer& issuer = copy.issuer;
+  AsyncBlockShadow& home = watch_[copy.home].async;
+  const bool stores = copy.mbarrier == nullptr;
+  const Sequence& groups = stores ? home.bulk_stores[thread_of(issuer.warp, issuer.lane)]
+                                  : home.mbarriers[copy.mbarrier].phases;
+  start(stores ? Async::kBulkStore : Async::kCopy, issuer, &groups, groups.open);
 }
 
 void TileGuard::on_multiply(const Issuer& issuer) {
   const Warp& warp = issuer.warp;
-  start(Kind::kMultiply, issuer, &warp.block->shadow.async.multiplies[warp.index / kWarpsPerGroup],
-        warp.shadow.async.committed);
+  start(Async::kMultiply, issuer,
+        &watch_[*warp.block].async.multiplies[warp.index / kWarpsPerGroup],
+        watch_[warp].async.committed);
 }
 
-void TileGuard::on_bulk_commit(Warp& warp, LaneMask lanes) {
+void TileGuard::on_bulk_commit(const Warp& warp, LaneMask lanes) {
   for (const unsigned lane : EachLane(lanes)) {
-    ++warp.block->shadow.async.bulk_stores[thread_of(warp, lane)].open;
+    ++watch_[*warp.block].async.bulk_stores[thread_of(warp, lane)].open;
   }
 }
 
-void TileGuard::on_bulk_wait(Warp& warp, LaneMask lanes, std::uint32_t pending) {
+void TileGuard::on_bulk_wait(const Warp& warp, LaneMask lanes, std::uint32_t pending) {
   for (const unsigned lane : EachLane(lanes)) {
-    Sequence& groups = warp.block->shadow.async.bulk_stores[thread_of(warp, lane)];
+    Sequence& groups = watch_[*warp.block].async.bulk_stores[thread_of(warp, lane)];
     on_wait(groups, warp, lane_bit(lane), groups.open - std::min(groups.open, pending));
   }
+}
+
+void TileGuard::on_multiply_wait(const Warp& warp, std::uint32_t pending) {
+  AsyncWarpShadow& groups = watch_[warp].async;
+  if (groups.committed > groups.completed + pending) groups.completed = groups.committed - pending;
+  on_wait(watch_[*warp.block].async.multiplies[warp.index / kWarpsPerGroup], warp, kAllLanes,
+          groups.completed);
 }
 
 void TileGuard::on_wait(Sequence& sequence, const Warp& warp, LaneMask lanes,
@@ -89,7 +103,7 @@ void TileGuard::on_wait(Sequence& sequence, const Warp& warp, LaneMask lanes,
   sequence.waits.push_back({races_.order().now(warp), lanes, completed});
 }
 
-LaneMask TileGuard::lanes_after(const AsyncOperation& operation, Warp& warp, LaneMask lanes) {
+LaneMask TileGuard::lanes_after(const AsyncOperation& operation, const Warp& warp, LaneMask lanes) {
   const std::vector<Sequence::Wait>& waits = operation.sequence->waits;
   const HappensBefore& order = races_.order();
   LaneMask rest = lanes;
@@ -120,7 +134,7 @@ void TileGuard::check(const Request& request) {
   if (asynchronous) {
     check_against_threads(request);
   } else if (instruction.role == Role::kStore || instruction.role == Role::kMatrixStore) {
-    start(Kind::kThreadStore, {request.warp, instruction, first_lane(request.shape->lanes)},
+    start(Async::kThreadStore, {request.warp, instruction, first_lane(request.shape->lanes)},
           nullptr, proxy_fences_);
   } else {
     return;
@@ -129,7 +143,7 @@ void TileGuard::check(const Request& request) {
 }
 
 void TileGuard::check_column(const Request& request, unsigned column) {
-  const auto& cells = request.target.shared->shadow.async.columns[column];
+  const auto& cells = watch_[*request.target.shared].async.columns[column];
   if (cells.empty()) return;
   // Which lane reads what is the simulator's own choice in a wgmma, so the warp counts as one.
   const bool whole_warp = request.instruction.role == Role::kMatrix;
@@ -156,8 +170,8 @@ void TileGuard::check_against_threads(const Request& request) {
   if (const std::optional<Stamp> rival = races_.find_unordered(request)) {
     Fault* fault = report("race", request, rival->place);
     if (fault == nullptr) return;
-    fault->message = "race on " + target_name(request.warp, request.target);
-    fault->note = action_of(grid_, request, lane);
+    fault->message = "race on " + watch_.target_name(request.target);
+    fault->note = action_of(watch_, request, lane);
     fault->related[0].note = "warp " + std::to_string(rival->warp) + " may still be " +
                              (rival->kind == AccessKind::kLoad ? "reading" : "writing");
     fault->remedy =
@@ -166,15 +180,15 @@ void TileGuard::check_against_threads(const Request& request) {
                 "waits for, or after a __syncthreads().";
     return;
   }
-  const auto& stores = request.target.shared->shadow.async.columns[Columns::kThreadStore];
+  const auto& stores = watch_[*request.target.shared].async.columns[Columns::kThreadStore];
   for (const unsigned each : EachLane(reads && !stores.empty() ? request.shape->lanes : 0)) {
     const AsyncOperation* store = stores[request.offset_of(each) / kCellBytes];
     if (store == nullptr || store->group != proxy_fences_) continue;
     if (Fault* fault = report("missing-sync", request, store->place)) {
-      fault->message = "no proxy fence between a store to " +
-                       target_name(request.warp, request.target) + " and its asynchronous read";
-      fault->note = action_of(grid_, request, lane);
-      fault->related[0].note = grid_.thread_name(store->block, store->thread) + " writes it";
+      fault->message = "no proxy fence between a store to " + watch_.target_name(request.target) +
+                       " and its asynchronous read";
+      fault->note = action_of(watch_, request, lane);
+      fault->related[0].note = watch_.thread_name(store->block, store->thread) + " writes it";
       fault->remedy =
           "Bulk copies and wgmma may not see a thread's stores, even after a barrier. Let each "
           "writer call fence.proxy.async before that barrier.";
@@ -184,13 +198,13 @@ void TileGuard::check_against_threads(const Request& request) {
 }
 
 void TileGuard::leave_marks(const Request& request) {
-  unsigned column = current_->kind == Kind::kThreadStore ? Columns::kThreadStore : Columns::kFill;
+  unsigned column = current_->kind == Async::kThreadStore ? Columns::kThreadStore : Columns::kFill;
   if (request.kind == AccessKind::kLoad) {
-    column = current_->kind == Kind::kMultiply
+    column = current_->kind == Async::kMultiply
                  ? Columns::kFirstMultiply + request.warp.index / kWarpsPerGroup
                  : unsigned{Columns::kCopyRead};
   }
-  auto& columns = request.target.shared->shadow.async.columns;
+  auto& columns = watch_[*request.target.shared].async.columns;
   columns[column].resize(request.target.size / kCellBytes + 1);
   for (const unsigned lane : EachLane(request.shape->lanes)) {
     const std::size_t cell = request.offset_of(lane) / kCellBytes;
@@ -204,11 +218,11 @@ void TileGuard::leave_marks(const Request& request) {
 }
 
 Fault* TileGuard::report(const char* kind, const Request& request, std::uint32_t other_place) {
-  const Place& other = grid_.place(other_place);
+  const Place& other = watch_.place(other_place);
   const void* object = identity_of(request.target);
-  Fault* fault =
-      grid_.faults.add(kind, grid_.place(grid_.place_of(*request.warp.frame, request.instruction)),
-                       other.line_id, object);
+  Fault* fault = watch_.faults.add(
+      kind, watch_.place(watch_.place_of(*request.warp.frame, request.instruction)), other.line_id,
+      object);
   if (fault != nullptr) fault->related = {{other.line, ""}};
   objects_.insert(object);
   return fault;
@@ -218,23 +232,23 @@ void TileGuard::report_early(const Request& request, unsigned lane, const AsyncO
   const bool reads = request.kind == AccessKind::kLoad;
   Fault* fault = report(reads ? "missing-sync" : "race", request, earlier.place);
   if (fault == nullptr) return;
-  const std::string tile = target_name(request.warp, request.target);
-  const std::string thread = grid_.thread_name(earlier.block, earlier.thread);
+  const std::string tile = watch_.target_name(request.target);
+  const std::string thread = watch_.thread_name(earlier.block, earlier.thread);
   std::string& other_note = fault->related[0].note;
-  fault->note = action_of(grid_, request, lane);
+  fault->note = action_of(watch_, request, lane);
   if (reads) {
     fault->message = "read of " + tile + " before its bulk copy was waited for";
     other_note = "the copy of " + thread + " may be under way";
     fault->remedy =
         "Wait for the copy's mbarrier first, with the parity of the copy's phase. Its expect_tx "
         "must count the bytes of every copy of that phase.";
-  } else if (earlier.kind == Kind::kMultiply) {
+  } else if (earlier.kind == Async::kMultiply) {
     fault->message = tile + " is overwritten while a wgmma may be reading it";
     other_note = "the wgmma of " + thread + " may be under way";
     fault->remedy =
         "A wgmma reads its tiles until wgmma.wait_group has covered its group. Release the tile "
         "after that wait, and let the writer wait for the release.";
-  } else if (earlier.kind == Kind::kBulkStore) {
+  } else if (earlier.kind == Async::kBulkStore) {
     fault->message = tile + " is overwritten while a bulk store may be reading it";
     other_note = "the store of " + thread + " may be under way";
     fault->remedy =

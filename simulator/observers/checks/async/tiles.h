@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <set>
 
+#include "machine/events.h"
 #include "observers/checks/async/state.h"
 #include "observers/checks/race/detector.h"
 
@@ -15,11 +16,12 @@ namespace warpsim {
 
 class TileGuard {
  public:
-  TileGuard(Grid& grid, RaceDetector& races);
+  TileGuard(Watch& watch, RaceDetector& races);
+
+  void on_block_start(const Block& block);
 
   // Each starts an operation, to which the async proxy's accesses then belong.
-  void on_copy(const Issuer& issuer, const std::byte* mbarrier, const SharedArray& home);
-  void on_bulk_store(const Issuer& issuer);
+  void on_bulk_copy(const event::BulkCopyStart& copy);
   void on_multiply(const Issuer& issuer);
 
   void on_access(const Request& request) {
@@ -27,8 +29,9 @@ class TileGuard {
   }
   void on_proxy_fence() { ++proxy_fences_; }
 
-  static void on_bulk_commit(Warp& warp, LaneMask lanes);
-  void on_bulk_wait(Warp& warp, LaneMask lanes, std::uint32_t pending);
+  void on_bulk_commit(const Warp& warp, LaneMask lanes);
+  void on_bulk_wait(const Warp& warp, LaneMask lanes, std::uint32_t pending);
+  void on_multiply_wait(const Warp& warp, std::uint32_t pending);
   // The lanes have seen that the groups before `completed` are complete.
   void on_wait(Sequence& sequence, const Warp& warp, LaneMask lanes, std::uint32_t completed);
 
@@ -49,11 +52,11 @@ class TileGuard {
   void check_column(const Request& request, unsigned column);
   void check_against_threads(const Request& request);
   void leave_marks(const Request& request);
-  LaneMask lanes_after(const AsyncOperation& operation, Warp& warp, LaneMask lanes);
+  LaneMask lanes_after(const AsyncOperation& operation, const Warp& warp, LaneMask lanes);
   Fault* report(const char* kind, const Request& request, std::uint32_t other_place);
   void report_early(const Request& request, unsigned lane, const AsyncOperation& earlier);
 
-  Grid& grid_;
+  Watch& watch_;
   RaceDetector& races_;
   bool enabled_;
   std::uint32_t proxy_fences_ = 0;

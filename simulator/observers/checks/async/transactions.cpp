@@ -3,61 +3,56 @@
 #include <algorithm>
 #include <string>
 
-#include "machine/cluster.h"
-#include "machine/grid.h"
-
 namespace warpsim {
 namespace {
 
 // The mbarriers of the cluster's block that holds this one.
-auto& mbarriers_around(const Warp& warp, const std::byte* mbarrier) {
-  for (Block* block : warp.block->cluster->blocks) {
+auto& mbarriers_around(Watch& watch, const Warp& warp, const std::byte* mbarrier) {
+  for (const Block* block : warp.block->cluster->blocks) {
     for (const auto& array : block->shared) {
       if (array && static_cast<std::size_t>(mbarrier - array->data.data()) < array->data.size()) {
-        return block->shadow.async.mbarriers;
+        return watch[*block].async.mbarriers;
       }
     }
   }
-  return warp.block->shadow.async.mbarriers;
+  return watch[*warp.block].async.mbarriers;
 }
 
-const Transactions* wrong_count(const Warp& warp) {
-  const auto& mbarriers = warp.block->shadow.async.mbarriers;
-  const auto found = mbarriers.find(warp.shadow.async.awaited);
+const Transactions* wrong_count(Watch& watch, const Warp& warp) {
+  const auto& mbarriers = watch[*warp.block].async.mbarriers;
+  const auto found = mbarriers.find(watch[warp].async.awaited);
   if (found == mbarriers.end() || found->second.expected == found->second.copied) return nullptr;
   return &found->second;
 }
 
-void describe_count(const Grid& grid, Fault& fault, const Transactions& count) {
+void describe_count(const Watch& watch, Fault& fault, const Transactions& count) {
   fault.message = "an mbarrier expects " + std::to_string(count.expected) +
                   " bytes, but its copies bring " + std::to_string(count.copied);
   if (count.expected != 0) {
-    fault.related.push_back({grid.place(count.expected_at).line, "the bytes are expected here"});
+    fault.related.push_back({watch.place(count.expected_at).line, "the bytes are expected here"});
   }
   if (count.copied != 0)
-    fault.related.push_back({grid.place(count.copied_at).line, "the last copy"});
+    fault.related.push_back({watch.place(count.copied_at).line, "the last copy"});
   fault.remedy =
       "A phase ends only when the two are equal. Give expect_tx the bytes of all its copies; a "
       "tensor copy brings its whole box, also at the tensor's edge.";
 }
 
-[[noreturn]] void stop_waiting(const Warp& warp) {
-  Grid& grid = *warp.grid;
-  const Place& place = grid.place(warp.shadow.async.awaited_at);
-  const std::string thread = grid.thread_name(warp, warp.shadow.async.awaiting_lane);
-  if (Fault* fault = grid.faults.add("hang", place, 0, nullptr)) {
+void report_wait(Watch& watch, const Warp& warp) {
+  const Place& place = watch.place(watch[warp].async.awaited_at);
+  const std::string thread = watch.thread_name(warp, watch[warp].async.awaiting_lane);
+  if (Fault* fault = watch.faults.add("hang", place, 0, nullptr)) {
     fault->message = "a wait for an mbarrier's phase that never ends";
     fault->note = thread + " waits for ever";
     fault->remedy =
         "Does the count given to mbarrier.init equal the arrivals of one phase, and does the "
         "parity flip each time round? Every other thread has exited or is waiting too.";
-    if (const Transactions* count = wrong_count(warp)) describe_count(grid, *fault, *count);
+    if (const Transactions* count = wrong_count(watch, warp)) describe_count(watch, *fault, *count);
   }
-  throw Stop{LaunchResult::Outcome::kHang, place.line, thread};
 }
 
-bool waits_for_mbarrier(const Warp& warp) {
-  const AsyncWarpShadow& own = warp.shadow.async;
+bool waits_for_mbarrier(Watch& watch, const Warp& warp) {
+  const AsyncWarpShadow& own = watch[warp].async;
   return own.awaited != nullptr &&
          std::any_of(warp.paths.begin(), warp.paths.end(), [&](const Path& path) {
            return path.state == Path::State::kAsleep && has_lane(path.lanes, own.awaiting_lane);
@@ -66,12 +61,12 @@ bool waits_for_mbarrier(const Warp& warp) {
 
 }  // namespace
 
-void note_mbarrier_change(const Issuer& issuer, const std::byte* mbarrier,
-                          const MbarrierChange& change) {
+void note_mbarrier_change(Watch& watch, const event::MbarrierChange& change) {
+  const Issuer& issuer = change.issuer;
   const bool counts = change.expected_bytes != 0 || change.copied_bytes != 0;
   if (!counts && !change.starts_phase) return;
-  Transactions& count = mbarriers_around(issuer.warp, mbarrier)[mbarrier];
-  const std::uint32_t place = issuer.warp.grid->place_of(*issuer.warp.frame, issuer.instruction);
+  Transactions& count = mbarriers_around(watch, issuer.warp, change.mbarrier)[change.mbarrier];
+  const std::uint32_t place = watch.place_of(*issuer.warp.frame, issuer.instruction);
   count.expected += change.expected_bytes;
   count.copied += change.copied_bytes;
   count.has_copies = count.has_copies || change.copied_bytes != 0;
@@ -81,34 +76,37 @@ void note_mbarrier_change(const Issuer& issuer, const std::byte* mbarrier,
   count.expected = count.copied = 0;
 }
 
-void note_mbarrier_test(const Issuer& issuer, LaneMask lanes, const std::byte* mbarrier,
-                        bool passed) {
-  Warp& warp = issuer.warp;
-  AsyncWarpShadow& own = warp.shadow.async;
+void note_mbarrier_test(Watch& watch, const event::MbarrierTest& test, TileGuard& tiles) {
+  const auto& [issuer, lanes, mbarrier, passed] = test;
+  const Warp& warp = issuer.warp;
+  AsyncWarpShadow& own = watch[warp].async;
   if (!passed) {
     own.awaited = mbarrier;
-    own.awaited_at = warp.grid->place_of(*warp.frame, issuer.instruction);
+    own.awaited_at = watch.place_of(*warp.frame, issuer.instruction);
     own.awaiting_lane = issuer.lane;
     return;
   }
   if (has_lane(lanes, own.awaiting_lane)) own.awaited = nullptr;
-  auto& mbarriers = warp.block->shadow.async.mbarriers;
+  auto& mbarriers = watch[*warp.block].async.mbarriers;
   const auto found = mbarriers.find(mbarrier);
   if (found == mbarriers.end() || !found->second.has_copies) return;
   Sequence& phases = found->second.phases;
-  warp.grid->monitor.tiles().on_wait(phases, warp, lanes, phases.open);
+  tiles.on_wait(phases, warp, lanes, phases.open);
 }
 
-void stop_if_at_mbarrier(const std::vector<Block*>& blocks) {
+bool report_wait_at_mbarrier(Watch& watch, const std::vector<Block*>& blocks) {
   for (const bool needs_count : {true, false}) {
     for (const Block* block : blocks) {
       for (const Warp& warp : block->warps) {
-        if (waits_for_mbarrier(warp) && (!needs_count || wrong_count(warp) != nullptr)) {
-          stop_waiting(warp);
+        if (waits_for_mbarrier(watch, warp) &&
+            (!needs_count || wrong_count(watch, warp) != nullptr)) {
+          report_wait(watch, warp);
+          return true;
         }
       }
     }
   }
+  return false;
 }
 
 }  // namespace warpsim

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "machine/grid.h"
-#include "machine/isa/mbarrier.h"
 #include "observers/checks/race/inspection.h"
 
 namespace warpsim {
@@ -11,7 +9,7 @@ namespace {
 
 constexpr std::size_t kMaxDeferredLoads = 1 << 14;
 
-Strength strength_of(const Request& request, const Place& place) {
+Strength strength_of(const Request& request, const Place& place, bool has_polled) {
   const Instruction& instruction = request.instruction;
   const Ordering ordering = instruction.memory.ordering;
   // `old = *p` before a loop of atomicCAS is safe: the atomic checks it.
@@ -20,13 +18,13 @@ Strength strength_of(const Request& request, const Place& place) {
     const bool lands = instruction.role == Role::kAsyncCopy;
     return plain || lands ? Strength::kPlain : Strength::kStrong;
   }
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   const bool reads_a_flag = instruction.uses.branch && lane_count(shape.leaders) == 1;
   if (ordering != Ordering::kVolatile || instruction.uses.poll || reads_a_flag ||
       place.in_library) {
     return Strength::kStrong;
   }
-  const bool steers = instruction.uses.branch || request.warp.block->shadow.has_polled;
+  const bool steers = instruction.uses.branch || has_polled;
   return steers ? Strength::kHint : Strength::kVolatile;
 }
 
@@ -40,25 +38,27 @@ void mark_deferred_loads(SharedShadow& shadow, History& history) {
   shadow.deferred.clear();
 }
 
-// The blocks of a cluster can reach each other's arrays, so they keep one history.
-History& history_of(const Block& block) { return block.cluster->blocks[0]->shadow.history; }
+}  // namespace
 
-void forget_shared_accesses(Block& block) {
-  block.shadow.history.forget();
+// The blocks of a cluster can reach each other's arrays, so they keep one history.
+History& RaceDetector::history_of(const Block& block) {
+  return watch_[*block.cluster->blocks[0]].history;
+}
+
+void RaceDetector::forget_shared_accesses(const Block& block) {
+  watch_[block].history.forget();
   for (const auto& array : block.shared) {
     if (!array) continue;
-    array->shadow.deferred.clear();
-    array->shadow.stored = false;
+    watch_[*array].deferred.clear();
+    watch_[*array].stored = false;
   }
 }
 
-}  // namespace
-
-RaceDetector::RaceDetector(Grid& grid) : grid_(grid), reporter_(grid) {
-  const std::vector<std::uint64_t> words = parameter_words(grid.request);
-  std::uint64_t written = grid.request.kernel->entry->written_parameters;
+RaceDetector::RaceDetector(Watch& watch) : watch_(watch), order_(watch), reporter_(watch) {
+  const std::vector<std::uint64_t> words = watch.parameter_words();
+  std::uint64_t written = watch.request.kernel->entry->written_parameters;
   for (const std::uint64_t pointer : words) {
-    if ((written & 1U) != 0) written_.push_back(grid.memory.find(pointer));
+    if ((written & 1U) != 0) written_.push_back(watch.memory.find(pointer));
     written >>= 1;
   }
 }
@@ -67,7 +67,7 @@ bool RaceDetector::may_be_written(const Allocation& allocation) const {
   using Kind = Allocation::Kind;
   const bool is_variable = allocation.kind == Kind::kVariable ||
                            (allocation.kind == Kind::kManaged && !allocation.name.empty());
-  return is_variable || grid_.request.kernel->entry->writes_anywhere ||
+  return is_variable || watch_.request.kernel->entry->writes_anywhere ||
          std::find(written_.begin(), written_.end(), &allocation) != written_.end();
 }
 
@@ -75,11 +75,12 @@ Stamp RaceDetector::stamp_of(const Request& request) const {
   const Instruction& instruction = request.instruction;
   const Frame& frame = *request.warp.frame;
   Stamp stamp = order_.now(request.warp);
-  stamp.place = frame.caller == nullptr ? instruction.place : grid_.place_of(frame, instruction);
+  stamp.place = frame.caller == nullptr ? instruction.place : watch_.place_of(frame, instruction);
   if (copy_place_ && request.kind == AccessKind::kStore) stamp.place = *copy_place_;
   stamp.kind = request.kind;
   if (instruction.memory.ordering != Ordering::kWeak || instruction.uses.atomic) {
-    stamp.strength = strength_of(request, grid_.place(instruction.place));
+    stamp.strength = strength_of(request, watch_.place(instruction.place),
+                                 watch_[*request.warp.block].has_polled);
     stamp.block_scope = instruction.memory.block_scope && request.target.shared == nullptr;
   }
   return stamp;
@@ -92,12 +93,12 @@ void RaceDetector::check(const Request& request, History& history, Pages& pages)
   // An acquiring access is itself ordered after what it acquires. But a wait on an mbarrier can
   // acquire nothing unless it comes after mbarrier.init.
   const bool strong = stamp.strength != Strength::kPlain;
-  const bool waits = strong && tests_mbarrier(request.instruction);
+  const bool waits = strong && request.instruction.op == Op::kMbarrierTest;
   if (strong && !waits) order_.on_strong_access(request);
-  inspect({request, stamp, mark, history, pages, order_, reporter_});
+  inspect({request, stamp, mark, history, pages, order_, reporter_, watch_[*request.warp.block]});
   if (!strong) return;
   if (waits) order_.on_strong_access(request);
-  BlockShadow& block = request.warp.block->shadow;
+  BlockShadow& block = watch_[*request.warp.block];
   const LaneMask leaders = request.shape->leaders;
   if (request.kind == AccessKind::kAtomic && request.instruction.uses.any &&
       request.target.shared == nullptr && lane_count(leaders) == 1) {
@@ -111,9 +112,9 @@ void RaceDetector::check(const Request& request, History& history, Pages& pages)
 }
 
 void RaceDetector::on_shared_access(const Request& request) {
-  SharedShadow& shadow = request.target.shared->shadow;
+  SharedShadow& shadow = watch_[*request.target.shared];
   History& history = history_of(*request.warp.block);
-  if (request.warp.cluster_arrived != 0) request.warp.block->cluster->shadow.orders_all = false;
+  if (request.warp.cluster_arrived != 0) watch_[*request.warp.block->cluster].orders_all = false;
   const bool plain_load =
       request.kind == AccessKind::kLoad && request.instruction.memory.ordering == Ordering::kWeak;
   if (plain_load && !shadow.stored) {
@@ -127,7 +128,7 @@ void RaceDetector::on_shared_access(const Request& request) {
 }
 
 std::optional<Stamp> RaceDetector::find_unordered(const Request& request) {
-  SharedShadow& shadow = request.target.shared->shadow;
+  SharedShadow& shadow = watch_[*request.target.shared];
   History& history = history_of(*request.warp.block);
   if (request.kind != AccessKind::kLoad) {
     mark_deferred_loads(shadow, history);
@@ -146,22 +147,22 @@ void RaceDetector::on_global_access(const Request& request) {
         pages_.try_emplace(&allocation, allocation.size + skew_of(request.target)).first->second);
 }
 
-void RaceDetector::on_barrier_complete(Block& block, unsigned number) {
+void RaceDetector::on_barrier_complete(const Block& block, unsigned number) {
   const bool alone = block.cluster->blocks.size() == 1;
   if (order_.on_barrier_complete(block, number) && alone) forget_shared_accesses(block);
 }
 
-void RaceDetector::on_cluster_barrier_complete(Cluster& cluster) {
+void RaceDetector::on_cluster_barrier_complete(const Cluster& cluster) {
   if (!order_.on_cluster_barrier_complete(cluster)) return;
-  for (Block* block : cluster.blocks) forget_shared_accesses(*block);
+  for (const Block* block : cluster.blocks) forget_shared_accesses(*block);
 }
 
-void RaceDetector::on_block_start(Block& block) {
-  HappensBefore::on_block_start(block);
+void RaceDetector::on_block_start(const Block& block) {
+  order_.on_block_start(block);
   forget_shared_accesses(block);
-  if (block.shadow.has_polled) block.shadow.polled = {};
-  block.shadow.has_polled = false;
-  if (!block.shadow.drawn.empty()) block.shadow.drawn = {};
+  if (watch_[block].has_polled) watch_[block].polled = {};
+  watch_[block].has_polled = false;
+  if (!watch_[block].drawn.empty()) watch_[block].drawn = {};
 }
 
 }  // namespace warpsim

@@ -14,16 +14,16 @@ namespace warpsim {
 
 class RaceDetector {
  public:
-  explicit RaceDetector(Grid& grid);
+  explicit RaceDetector(Watch& watch);
 
   // For a store, before its data moves.
   void on_shared_access(const Request& request);
   void on_global_access(const Request& request);
   // For an access of the async proxy, which leaves no marks: a thread's that it races with.
   std::optional<Stamp> find_unordered(const Request& request);
-  void on_barrier_complete(Block& block, unsigned number);
-  void on_cluster_barrier_complete(Cluster& cluster);
-  static void on_block_start(Block& block);
+  void on_barrier_complete(const Block& block, unsigned number);
+  void on_cluster_barrier_complete(const Cluster& cluster);
+  void on_block_start(const Block& block);
 
   // Until called with nothing, stores count as made by the copy at `place`, which lands later.
   void attribute_stores_to(std::optional<std::uint32_t> place) { copy_place_ = place; }
@@ -34,9 +34,11 @@ class RaceDetector {
  private:
   [[nodiscard]] Stamp stamp_of(const Request& request) const;
   [[nodiscard]] bool may_be_written(const Allocation& allocation) const;
+  History& history_of(const Block& block);
+  void forget_shared_accesses(const Block& block);
   void check(const Request& request, History& history, Pages& pages);
 
-  Grid& grid_;
+  Watch& watch_;
   HappensBefore order_;
   RaceReporter reporter_;
   History history_;

@@ -10,8 +10,8 @@ constexpr std::size_t kMaxWriters = 128;  // remembered for one value: four bloc
 
 // Calls `visit(page, cell, lane, byte)` for each cell; `byte` is its place in the lane's access.
 template <class Visit>
-[[gnu::always_inline]] inline void each_cell(const Shape& shape, std::size_t offset, Pages& pages,
-                                             Visit visit) {
+[[gnu::always_inline]] inline void each_cell(const AccessShape& shape, std::size_t offset,
+                                             Pages& pages, Visit visit) {
   const unsigned shift = __builtin_ctz(shape.bytes);
   for (const unsigned lane : EachLane(shape.lanes)) {
     const std::size_t first = offset + shape.offsets[lane];
@@ -137,7 +137,7 @@ class Inspection {
       const auto found = looks.find(request_.data_of(lane));
       return found != looks.end() && update < found->second;
     };
-    const BlockShadow& block = request_.warp.block->shadow;
+    const BlockShadow& block = access_.block;
     const bool resets =
         request_.kind == AccessKind::kStore && history_[update].block != access_.stamp.block;
     return is_in(block.polled) || (resets && is_in(block.drawn));
@@ -145,7 +145,7 @@ class Inspection {
 
   [[nodiscard]] bool stores_same_value(Mark last, unsigned lane, unsigned byte,
                                        unsigned size) const {
-    const Shape& shape = *request_.shape;
+    const AccessShape& shape = *request_.shape;
     const unsigned other = lane_of(last);
     const bool in_this_request = last - last % kMarksPerStamp == access_.mark && other < lane &&
                                  has_lane(shape.lanes, other) &&
@@ -188,7 +188,7 @@ bool is_settled(const Mark* row, const Access& access) {
 
 // The usual request, a cell for each lane in order, is settled for the whole warp at once.
 bool inspect_row(const Access& access) {
-  const Shape& shape = *access.request.shape;
+  const AccessShape& shape = *access.request.shape;
   const std::size_t offset = access.request.offset + skew_of(access.request.target);
   if (!shape.contiguous || access.stamp.strength != Strength::kPlain ||
       offset % Page::kBytes + shape.span > Page::kBytes) {
@@ -229,7 +229,7 @@ void inspect(const Access& access) {
 
 Mark find_rival(const Request& request, const History& history, Pages& pages,
                 const HappensBefore& order) {
-  Warp& warp = request.warp;
+  const Warp& warp = request.warp;
   const bool whole_warp = request.instruction.role == Role::kMatrix;
   Mark rival = 0;
   Mark ordered = 0;
@@ -247,7 +247,7 @@ Mark find_rival(const Request& request, const History& history, Pages& pages,
   return rival;
 }
 
-void mark_load(const Shape& shape, std::size_t offset, Mark mark, const History& history,
+void mark_load(const AccessShape& shape, std::size_t offset, Mark mark, const History& history,
                Pages& pages) {
   const Stamp& stamp = history[mark];
   each_cell(shape, offset, pages, [&](Page& page, std::size_t cell, unsigned lane, unsigned) {

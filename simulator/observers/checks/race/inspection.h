@@ -17,6 +17,7 @@ struct Access {
   Pages& pages;
   const HappensBefore& order;
   RaceReporter& reporter;
+  const BlockShadow& block;
 };
 
 void inspect(const Access& access);
@@ -27,7 +28,7 @@ Mark find_rival(const Request& request, const History& history, Pages& pages,
                 const HappensBefore& order);
 
 // Leaves the marks of a load that is known to race with nothing before it.
-void mark_load(const Shape& shape, std::size_t offset, Mark mark, const History& history,
+void mark_load(const AccessShape& shape, std::size_t offset, Mark mark, const History& history,
                Pages& pages);
 
 // Added to offsets, so that cells are aligned as addresses are: registered host memory may start

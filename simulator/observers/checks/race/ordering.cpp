@@ -5,19 +5,19 @@
 
 namespace warpsim {
 
-void HappensBefore::on_block_start(Block& block) {
-  block.shadow.epoch = 0;
-  block.shadow.cluster_phases_seen = 0;
-  block.shadow.view.clear();
-  block.shadow.arrivals = {};
-  for (Warp& warp : block.warps) {
-    warp.shadow.view.clear();
-    warp.shadow.fenced = {};
+void HappensBefore::on_block_start(const Block& block) {
+  watch_[block].epoch = 0;
+  watch_[block].cluster_phases_seen = 0;
+  watch_[block].view.clear();
+  watch_[block].arrivals = {};
+  for (const Warp& warp : block.warps) {
+    watch_[warp].view.clear();
+    watch_[warp].fenced = {};
   }
 }
 
-void HappensBefore::on_warp_sync(Warp& warp, bool orders_stores) {
-  WarpShadow& own = warp.shadow;
+void HappensBefore::on_warp_sync(const Warp& warp, bool orders_stores) {
+  WarpShadow& own = watch_[warp];
   const Exchange& exchange = warp.exchange;
   const std::uint32_t now = ++own.time;
   for (LaneMask rest = exchange.present; rest != 0;) {
@@ -35,85 +35,85 @@ void HappensBefore::on_warp_sync(Warp& warp, bool orders_stores) {
 }
 
 // All that the warp has done, and all that it knows to have been done.
-Release HappensBefore::release(Warp& warp) {
-  WarpShadow& own = warp.shadow;
-  const Release acquired = graph_.join(own.view.all(), warp.block->shadow.view.all());
+Release HappensBefore::release(const Warp& warp) {
+  WarpShadow& own = watch_[warp];
+  const Release acquired = graph_.join(own.view.all(), watch_[*warp.block].view.all());
   ++own.time;
   const Stamp stamp = now(warp);
   return graph_.add(
       {acquired, own.fenced.for_block, stamp.block, stamp.epoch, stamp.time, stamp.warp});
 }
 
-void HappensBefore::on_fence(Warp& warp, bool block_scope) {
-  Fenced& fenced = warp.shadow.fenced;
+void HappensBefore::on_fence(const Warp& warp, bool block_scope) {
+  Fenced& fenced = watch_[warp].fenced;
   fenced.for_block = release(warp);
   if (!block_scope) fenced.for_grid = fenced.for_block;
 }
 
-void HappensBefore::on_barrier_arrival(Warp& warp, unsigned number) {
+void HappensBefore::on_barrier_arrival(const Warp& warp, unsigned number) {
   if (warp.block->barriers[number].expected == 0) return;
-  Release& arrivals = warp.block->shadow.arrivals[number];
+  Release& arrivals = watch_[*warp.block].arrivals[number];
   arrivals = graph_.join(arrivals, release(warp));
 }
 
-bool HappensBefore::on_barrier_complete(Block& block, unsigned number) {
+bool HappensBefore::on_barrier_complete(const Block& block, unsigned number) {
   if (block.barriers[number].expected != 0) {
-    const Release arrivals = std::exchange(block.shadow.arrivals[number], 0);
-    for (Warp& warp : block.warps) {
+    const Release arrivals = std::exchange(watch_[block].arrivals[number], 0);
+    for (const Warp& warp : block.warps) {
       for (const Path& path : warp.paths) {
         if (path.state == Path::State::kAtBarrier && path.detail == number) {
-          warp.shadow.view.acquire(graph_, arrivals);
+          watch_[warp].view.acquire(graph_, arrivals);
         }
       }
     }
     return false;
   }
-  ++block.shadow.epoch;
+  ++watch_[block].epoch;
   if (graph_.empty()) return true;
   // One thread may now set the flag for the fences of all.
   Fenced all;
-  for (Warp& warp : block.warps) {
-    block.shadow.view.acquire(graph_, warp.shadow.view.all());
-    warp.shadow.view.clear();
-    all.for_block = graph_.join(all.for_block, warp.shadow.fenced.for_block);
-    all.for_grid = graph_.join(all.for_grid, warp.shadow.fenced.for_grid);
+  for (const Warp& warp : block.warps) {
+    watch_[block].view.acquire(graph_, watch_[warp].view.all());
+    watch_[warp].view.clear();
+    all.for_block = graph_.join(all.for_block, watch_[warp].fenced.for_block);
+    all.for_grid = graph_.join(all.for_grid, watch_[warp].fenced.for_grid);
   }
-  for (Warp& warp : block.warps) warp.shadow.fenced = all;
+  for (const Warp& warp : block.warps) watch_[warp].fenced = all;
   return true;
 }
 
-void HappensBefore::on_cluster_arrival(Warp& warp, bool releases) {
-  ClusterShadow& cluster = warp.block->cluster->shadow;
+void HappensBefore::on_cluster_arrival(const Warp& warp, bool releases) {
+  ClusterShadow& cluster = watch_[*warp.block->cluster];
   cluster.arrivals =
-      graph_.join(cluster.arrivals, releases ? release(warp) : warp.shadow.fenced.for_grid);
+      graph_.join(cluster.arrivals, releases ? release(warp) : watch_[warp].fenced.for_grid);
   cluster.orders_all = cluster.orders_all && releases;
 }
 
-bool HappensBefore::on_cluster_barrier_complete(Cluster& cluster) {
-  ClusterShadow& shadow = cluster.shadow;
-  for (Block* block : cluster.blocks) {
-    for (Warp& warp : block->warps) {
+bool HappensBefore::on_cluster_barrier_complete(const Cluster& cluster) {
+  ClusterShadow& shadow = watch_[cluster];
+  for (const Block* block : cluster.blocks) {
+    for (const Warp& warp : block->warps) {
       if (warp.cluster_arrived == 0) on_cluster_arrival(warp, true);  // it has exited
     }
   }
   shadow.complete = std::exchange(shadow.arrivals, 0);
   const auto waits = [](const Path& path) { return path.state == Path::State::kAtClusterBarrier; };
   bool orders_all = std::exchange(shadow.orders_all, true);
-  for (Block* block : cluster.blocks) {
-    const bool all_wait = std::all_of(block->warps.begin(), block->warps.end(), [&](Warp& warp) {
-      return std::all_of(warp.paths.begin(), warp.paths.end(), waits);
-    });
+  for (const Block* block : cluster.blocks) {
+    const bool all_wait = std::all_of(
+        block->warps.begin(), block->warps.end(),
+        [&](const Warp& warp) { return std::all_of(warp.paths.begin(), warp.paths.end(), waits); });
     // The usual case. One view is then searched for the whole block, and not one for each warp.
-    if (all_wait && block->live_threads > 0) block->shadow.view.acquire(graph_, shadow.complete);
+    if (all_wait && block->live_threads > 0) watch_[*block].view.acquire(graph_, shadow.complete);
     orders_all = orders_all && all_wait;
   }
   return orders_all;
 }
 
-void HappensBefore::on_cluster_wait(Warp& warp) {
+void HappensBefore::on_cluster_wait(const Warp& warp) {
   const Cluster& cluster = *warp.block->cluster;
-  warp.block->shadow.cluster_phases_seen = cluster.phase;
-  warp.shadow.view.acquire(graph_, cluster.shadow.complete);
+  watch_[*warp.block].cluster_phases_seen = cluster.phase;
+  watch_[warp].view.acquire(graph_, watch_[cluster].complete);
 }
 
 void HappensBefore::on_strong_access(const Request& request) {
@@ -122,7 +122,7 @@ void HappensBefore::on_strong_access(const Request& request) {
     const bool releases =
         memory.ordering == Ordering::kRelease || memory.ordering == Ordering::kAcqRel;
     if (releases) on_fence(request.warp, memory.block_scope);
-    if (request.warp.shadow.fenced.for_block != 0) publish(request);
+    if (watch_[request.warp].fenced.for_block != 0) publish(request);
   }
   if (request.kind != AccessKind::kStore && request.instruction.uses.any && !channels_.empty()) {
     acquire(request);
@@ -130,7 +130,7 @@ void HappensBefore::on_strong_access(const Request& request) {
 }
 
 void HappensBefore::publish(const Request& request) {
-  const Fenced& fenced = request.warp.shadow.fenced;
+  const Fenced& fenced = watch_[request.warp].fenced;
   const std::uint64_t block = request.warp.block->number;
   for (const unsigned lane : EachLane(request.shape->leaders)) {
     Channel& channel = channels_[request.data_of(lane)];
@@ -145,7 +145,7 @@ void HappensBefore::publish(const Request& request) {
 }
 
 void HappensBefore::acquire(const Request& request) {
-  View& view = request.warp.shadow.view;
+  View& view = watch_[request.warp].view;
   for (const unsigned lane : EachLane(request.shape->leaders)) {
     const auto found = channels_.find(request.data_of(lane));
     if (found == channels_.end()) continue;

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "machine/grid.h"
 #include "machine/targets.h"
 
 namespace warpsim {
@@ -26,9 +25,9 @@ Reach reach_of(const Stamp& one, const Stamp& other, const Target& target) {
 
 // Whether the program has the read before the write, since the last barrier. The order in which
 // two warps happened to run says nothing of that, so look for one warp that has made both.
-bool read_comes_first(const Grid& grid, const History& history, const Stamp& read,
+bool read_comes_first(const Watch& watch, const History& history, const Stamp& read,
                       const Stamp& write) {
-  const int lines_later = grid.place(write.place).line.line - grid.place(read.place).line.line;
+  const int lines_later = watch.place(write.place).line.line - watch.place(read.place).line.line;
   // Before the first barrier nothing is refilled, and the optimiser may have swapped two branches.
   if (write.epoch == 0 && lines_later < 0) return false;
   for (const Stamp* witness : {&write, &read}) {
@@ -83,8 +82,8 @@ void RaceReporter::report(const Request& request, const Stamp& stamp, unsigned l
   const Party then{history[earlier], lane_of(earlier)};
   const Party& writer = now.reads() ? then : now;
   const Party& other = now.reads() ? now : then;
-  const Place& written = grid_.place(writer.stamp.place);
-  const Place& other_place = grid_.place(other.stamp.place);
+  const Place& written = watch_.place(writer.stamp.place);
+  const Place& other_place = watch_.place(other.stamp.place);
   const void* object = identity_of(request.target);
   const Reach reach = reach_of(stamp, then.stamp, request.target);
   // Thrust compacts in place, its blocks taking turns by flags that have no fence.
@@ -107,23 +106,23 @@ void RaceReporter::report(const Request& request, const Stamp& stamp, unsigned l
     ++entry.fault->count;
     if (reach <= entry.reach) return;
   } else {
-    entry.fault = grid_.faults.add("race", written, other_place.line_id, object);
+    entry.fault = watch_.faults.add("race", written, other_place.line_id, object);
     objects_.insert(object);
   }
   entry.reach = reach;
 
   const auto name = [&](const Party& party) {
-    return grid_.thread_name(party.stamp.block, party.stamp.warp * kWarpSize + party.lane,
-                             request.target.shared == nullptr || reach == Reach::kCluster);
+    return watch_.thread_name(party.stamp.block, party.stamp.warp * kWarpSize + party.lane,
+                              request.target.shared == nullptr || reach == Reach::kCluster);
   };
   const bool read_first =
-      other.reads() && read_comes_first(grid_, history, other.stamp, writer.stamp);
+      other.reads() && read_comes_first(watch_, history, other.stamp, writer.stamp);
   std::string other_note = " " + verb_of(other.stamp.kind) + " it too";
   if (other.reads()) other_note = read_first ? " may still be reading" : " may read it too early";
 
   Fault& fault = *entry.fault;
   fault.where = written.line;
-  fault.message = "race on " + target_name(request.warp, request.target);
+  fault.message = "race on " + watch_.target_name(request.target);
   fault.note = name(writer) + " " + verb_of(writer.stamp.kind) + " element " +
                std::to_string(request.offset_of(lane) / request.shape->bytes);
   fault.related = {{other_place.line, name(other) + other_note}};

@@ -7,16 +7,14 @@
 #include <string>
 #include <tuple>
 
-#include "machine/request.h"
 #include "observers/checks/race/history.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
-struct Grid;
-
 class RaceReporter {
  public:
-  explicit RaceReporter(Grid& grid) : grid_(grid) {}
+  explicit RaceReporter(Watch& watch) : watch_(watch) {}
 
   // Between `lane` of the request, whose stamp is `stamp`, and the access of `earlier`.
   void report(const Request& request, const Stamp& stamp, unsigned lane, const History& history,
@@ -37,7 +35,7 @@ class RaceReporter {
 
   void prefer_block_barriers();
 
-  Grid& grid_;
+  Watch& watch_;
   std::map<std::tuple<std::uint32_t, std::uint32_t, const void*>, Entry> entries_;
   std::set<const void*> objects_;
 };

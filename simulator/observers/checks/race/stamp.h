@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "machine/launch.h"
+#include "machine/memory/allocation.h"
 
 namespace warpsim {
 

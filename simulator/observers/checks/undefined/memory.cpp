@@ -2,66 +2,10 @@
 
 #include <algorithm>
 
-#include "machine/grid.h"
 #include "machine/targets.h"
 
 namespace warpsim {
 namespace {
-
-using Kind = Origin::Kind;
-
-// Null for local memory and parameters.
-ByteSet* defined_bytes(const Target& target) {
-  if (target.shared != nullptr) return &target.shared->shadow.defined;
-  return target.allocation != nullptr ? &target.allocation->written : nullptr;
-}
-
-OriginId* local_origins(const Target& target, std::size_t offset) {
-  return &target.frame->shadow.locals[target.data - target.frame->locals.data() + offset];
-}
-
-bool surely_defined(const Request& request) {
-  constexpr std::size_t kLongestScan = 2048;
-  const ByteSet* defined = defined_bytes(request.target);
-  if (defined == nullptr) return request.target.frame == nullptr;
-  const std::size_t span = request.shape->span;
-  return defined->full() || (span <= kLongestScan && defined->count(request.offset, span) == span);
-}
-
-OriginId origin_at(const Target& target, std::size_t offset, unsigned bytes) {
-  if (target.frame != nullptr) {
-    const OriginId* first = local_origins(target, offset);
-    return std::find(first, first + bytes, kDefined) == first + bytes ? *first : kDefined;
-  }
-  if (defined_bytes(target)->count(offset, bytes) != 0) return kDefined;
-  if (target.shared == nullptr || target.shared->shadow.origins.empty()) return kNeverWritten;
-  return target.shared->shadow.origins[offset];
-}
-
-void set_origin(const Target& target, std::size_t offset, std::size_t bytes, OriginId origin) {
-  if (target.frame != nullptr) {
-    std::fill_n(local_origins(target, offset), bytes, origin);
-  } else if (origin == kDefined || target.shared == nullptr) {
-    defined_bytes(target)->insert(offset, bytes);
-  } else {
-    SharedShadow& shadow = target.shared->shadow;
-    shadow.defined.erase(offset, bytes);
-    shadow.origins.resize(target.size, kNeverWritten);
-    std::fill_n(&shadow.origins[offset], bytes, origin);
-  }
-}
-
-void write(const Request& request, unsigned first_byte, unsigned bytes, Taint taint) {
-  const Shape& shape = *request.shape;
-  if (shape.contiguous && bytes == shape.bytes && request.target.frame == nullptr &&
-      (!taint || taint.lanes == kAllLanes)) {
-    return set_origin(request.target, request.offset, shape.span, taint ? taint.origin : kDefined);
-  }
-  for (const unsigned lane : EachLane(shape.lanes)) {
-    set_origin(request.target, request.offset_of(lane) + first_byte, bytes,
-               has_lane(taint.lanes, lane) ? taint.origin : kDefined);
-  }
-}
 
 // With -G a struct is copied word by word, padding and all: one expression loads several words,
 // and stores each through a generic address.
@@ -78,6 +22,63 @@ bool copies_a_struct(const Function& function, const Instruction& store) {
 
 }  // namespace
 
+// Null for local memory and parameters.
+ByteSet* MemoryTaints::defined_bytes(const Target& target) {
+  if (target.shared != nullptr) return &watch_[*target.shared].defined;
+  return target.allocation != nullptr ? &target.allocation->written : nullptr;
+}
+
+OriginId* MemoryTaints::local_origins(const Target& target, std::size_t offset) {
+  return &watch_[*target.frame].locals[target.data - target.frame->locals.data() + offset];
+}
+
+bool MemoryTaints::surely_defined(const Request& request) {
+  constexpr std::size_t kLongestScan = 2048;
+  const ByteSet* defined = defined_bytes(request.target);
+  if (defined == nullptr) return request.target.frame == nullptr;
+  const std::size_t span = request.shape->span;
+  return defined->full() || (span <= kLongestScan && defined->count(request.offset, span) == span);
+}
+
+OriginId MemoryTaints::origin_at(const Target& target, std::size_t offset, unsigned bytes) {
+  if (target.frame != nullptr) {
+    const OriginId* first = local_origins(target, offset);
+    return std::find(first, first + bytes, kDefined) == first + bytes ? *first : kDefined;
+  }
+  if (defined_bytes(target)->count(offset, bytes) != 0) return kDefined;
+  if (target.shared == nullptr || watch_[*target.shared].origins.empty()) return kNeverWritten;
+  return watch_[*target.shared].origins[offset];
+}
+
+void MemoryTaints::set_origin(const Target& target, std::size_t offset, std::size_t bytes,
+                              OriginId origin) {
+  if (target.frame != nullptr) {
+    std::fill_n(local_origins(target, offset), bytes, origin);
+  } else if (target.shared == nullptr) {
+    return;  // the machine keeps what global memory has been written
+  } else if (origin == kDefined) {
+    defined_bytes(target)->insert(offset, bytes);
+  } else {
+    SharedShadow& shadow = watch_[*target.shared];
+    shadow.defined.erase(offset, bytes);
+    shadow.origins.resize(target.size, kNeverWritten);
+    std::fill_n(&shadow.origins[offset], bytes, origin);
+  }
+}
+
+void MemoryTaints::write(const Request& request, unsigned first_byte, unsigned bytes, Taint taint) {
+  if (request.target.allocation != nullptr) return;
+  const AccessShape& shape = *request.shape;
+  if (shape.contiguous && bytes == shape.bytes && request.target.frame == nullptr &&
+      (!taint || taint.lanes == kAllLanes)) {
+    return set_origin(request.target, request.offset, shape.span, taint ? taint.origin : kDefined);
+  }
+  for (const unsigned lane : EachLane(shape.lanes)) {
+    set_origin(request.target, request.offset_of(lane) + first_byte, bytes,
+               has_lane(taint.lanes, lane) ? taint.origin : kDefined);
+  }
+}
+
 Taint MemoryTaints::read(const Request& request, unsigned first_byte, unsigned bytes) {
   const Target& target = request.target;
   const Instruction& instruction = request.instruction;
@@ -89,32 +90,94 @@ Taint MemoryTaints::read(const Request& request, unsigned first_byte, unsigned b
   if (!taint) return taint;
 
   const unsigned lane = first_lane(taint.lanes);
-  const auto add = [&](Kind kind, std::size_t detail) {
+  const auto add = [&](Origin::Kind kind, std::size_t detail) {
     return Taint{taint.lanes,
                  origins_.add(kind, request.warp, instruction, lane, identity_of(target), detail)};
   };
   if (taint.origin != kNeverWritten) {
     const Origin& origin = origins_[taint.origin];
-    return origin.kind == Kind::kCopy ? add(Kind::kEarlyRead, origin.place) : taint;
+    return origin.kind == Origin::Kind::kCopy ? add(Origin::Kind::kEarlyRead, origin.place) : taint;
   }
   const std::size_t element = (request.offset + request.shape->offsets[lane] + first_byte) / bytes;
-  if (target.allocation != nullptr) return add(Kind::kGlobal, element);
-  if (grid_.place(instruction.place).in_algorithm) return {};
-  return add(target.shared != nullptr ? Kind::kShared : Kind::kLocal, element);
+  if (target.allocation != nullptr) return add(Origin::Kind::kGlobal, element);
+  if (watch_.place(instruction.place).in_algorithm) return {};
+  return add(target.shared != nullptr ? Origin::Kind::kShared : Origin::Kind::kLocal, element);
+}
+
+void MemoryTaints::on_block_start(const Block& block) {
+  for (const Warp& warp : block.warps) watch_[warp].copies.clear();
+  for (const auto& array : block.shared) {
+    if (!array) continue;
+    SharedShadow& shadow = watch_[*array];
+    shadow.origins.clear();
+    shadow.defined.erase(0, array->data.size());
+    if (array->variable->starts_written) shadow.defined.insert(0, array->data.size());
+  }
+}
+
+void MemoryTaints::on_entry(const Frame& frame) {
+  watch_[frame].locals.assign(frame.locals.size(), kNeverWritten);
+}
+
+void MemoryTaints::on_passing(const event::Passing& passing) {
+  for (const unsigned lane : EachLane(passing.lanes)) {
+    const auto origins_of = [&](const Frame& frame, std::size_t offset) {
+      return watch_[frame].locals.data() + lane * frame.lane_stride + offset;
+    };
+    OriginId* to = origins_of(passing.to, passing.destination);
+    if (passing.from == nullptr) {
+      std::fill_n(to, passing.bytes, kDefined);
+    } else {
+      std::copy_n(origins_of(*passing.from, passing.source), passing.bytes, to);
+    }
+  }
+}
+
+void MemoryTaints::before_meeting(const Warp& warp, const Instruction& instruction) {
+  Taint data;
+  if (instruction.role == Role::kMatrixStore) {
+    data = registers_.read(warp, instruction, instruction.in.back(), kAllLanes);
+  }
+  start_transfer(data.lanes == kAllLanes ? data : Taint{});
+}
+
+// A matrix counts as undefined only if all of it is.
+void MemoryTaints::after_meeting(const Warp& warp, const Instruction& instruction) {
+  const bool multiplies = instruction.op == Op::kWgmma;
+  if (!multiplies && instruction.role != Role::kMatrixLoad) return;
+  Taint loaded;
+  for (const Part& each : parts_) loaded |= each.if_all_undefined();
+  const bool adds = multiplies && warp.frame->registers().at<bool>(instruction.in[1])[0] != 0;
+  if (!loaded && (adds || !multiplies)) return;
+  for (const Slot out : instruction.out) {
+    registers_.write(*warp.frame, out, kAllLanes, {kAllLanes, loaded ? loaded.origin : kDefined});
+  }
+}
+
+Taint MemoryTaints::on_copy_issue(const event::CopyIssue& issue) {
+  const PendingCopy& copy = issue.copy;
+  const Taint data = part(0).taint;
+  start_transfer({copy.lanes, origins_.add(Origin::Kind::kCopy, issue.warp, *copy.instruction,
+                                           first_lane(copy.lanes))});
+  return data;
 }
 
 void MemoryTaints::on_load(const Request& request) {
-  if (surely_defined(request)) {
-    some_defined_ = true;
-    return;
+  if (!surely_defined(request)) {
+    load_undefined(request);
+  } else if (request.instruction.role != Role::kLoad) {
+    part(request.part).some_defined = true;
   }
+}
+
+void MemoryTaints::load_undefined(const Request& request) {
   const Instruction& instruction = request.instruction;
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   if (instruction.role == Role::kLoad) {
     const unsigned bytes = shape.bytes / instruction.out.size();
     for (unsigned i = 0; i < instruction.out.size(); ++i) {
-      RegisterTaints::write(*request.warp.frame, instruction.out[i], shape.lanes,
-                            read(request, i * bytes, bytes));
+      registers_.write(*request.warp.frame, instruction.out[i], shape.lanes,
+                       read(request, i * bytes, bytes));
     }
     return;
   }
@@ -122,22 +185,27 @@ void MemoryTaints::on_load(const Request& request) {
   if (taint && instruction.role == Role::kCall) {
     origins_.report(taint, request.warp, instruction, "is printed");
   }
-  transfer_ |= taint;
-  some_defined_ = some_defined_ || taint.lanes != shape.lanes;
+  Part& loaded = part(request.part);
+  loaded.taint |= taint;
+  loaded.some_defined = loaded.some_defined || taint.lanes != shape.lanes;
 }
 
 Taint MemoryTaints::stored_by(const Request& request, std::size_t element) {
   const Instruction& instruction = request.instruction;
-  if (instruction.role != Role::kStore) return transfer_.in(request.shape->lanes);
+  if (instruction.role != Role::kStore) {
+    const Part& loaded = part(request.part);
+    return (instruction.memory.async_proxy ? loaded.if_all_undefined() : loaded.taint)
+        .in(request.shape->lanes);
+  }
   return registers_.read(request.warp, instruction, instruction.in[1 + element],
                          request.shape->lanes);
 }
 
 void MemoryTaints::on_store(const Request& request) {
   const Instruction& instruction = request.instruction;
-  const Shape& shape = *request.shape;
+  const AccessShape& shape = *request.shape;
   const bool from_registers = instruction.role == Role::kStore;
-  if (from_registers && request.warp.frame->shadow.tainted_slots == 0) {
+  if (from_registers && watch_[*request.warp.frame].tainted_slots == 0) {
     if (!surely_defined(request)) write(request, 0, shape.bytes, {});
     return;
   }
@@ -153,23 +221,23 @@ void MemoryTaints::on_store(const Request& request) {
   }
   if (!any || request.target.allocation == nullptr) return;
   // A struct's padding is stored along with its members.
-  if (origins_[any.origin].kind < Kind::kAbsentLane) any = any.in(whole);
+  if (origins_[any.origin].kind < Origin::Kind::kAbsentLane) any = any.in(whole);
   if (!any || (from_registers && copies_a_struct(*request.warp.frame->function, instruction)))
     return;
   origins_.report(any, request.warp, instruction, "reaches global memory");
 }
 
 void MemoryTaints::on_atomic(const Request& request) {
-  Warp& warp = request.warp;
+  const Warp& warp = request.warp;
   const Instruction& instruction = request.instruction;
-  const Shape& shape = *request.shape;
-  if (warp.frame->shadow.tainted_slots == 0 && surely_defined(request)) return;
+  const AccessShape& shape = *request.shape;
+  if (watch_[*warp.frame].tainted_slots == 0 && surely_defined(request)) return;
   const Taint old = read(request, 0, shape.bytes);
   Taint operand;
   for (std::size_t i = 1; i < instruction.in.size(); ++i) {
     operand |= registers_.read(warp, instruction, instruction.in[i], shape.lanes);
   }
-  for (const Slot out : instruction.out) RegisterTaints::write(*warp.frame, out, shape.lanes, old);
+  for (const Slot out : instruction.out) registers_.write(*warp.frame, out, shape.lanes, old);
 
   Taint result = instruction.memory.replaces ? Taint{} : old;
   result |= operand;

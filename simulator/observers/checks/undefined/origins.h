@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "machine/warp.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
@@ -36,7 +36,7 @@ struct Origin {
 
 class Origins {
  public:
-  explicit Origins(Grid& grid) : grid_(grid) {}
+  explicit Origins(Watch& watch) : watch_(watch) {}
 
   OriginId add(Origin::Kind kind, const Warp& warp, const Instruction& instruction, unsigned lane,
                const void* object = nullptr, std::size_t detail = 0);
@@ -51,7 +51,7 @@ class Origins {
  private:
   void describe(Fault& fault, const Origin& origin) const;
 
-  Grid& grid_;
+  Watch& watch_;
   std::deque<Origin> origins_{kFirstOrigin};
   std::map<std::tuple<Origin::Kind, std::uint32_t, const void*>, OriginId> known_;
   std::vector<std::pair<Fault*, const void*>> reports_;

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "machine/grid.h"
-
 namespace warpsim {
 namespace {
 
 // The lanes in which an `and` or an `or` gives the same whatever its other input is.
-LaneMask deciding_lanes(Frame& frame, const Instruction& instruction, Slot slot) {
+LaneMask deciding_lanes(const Frame& frame, const Instruction& instruction, Slot slot) {
   const SlotInfo& info = frame.function->slots[slot];
   const std::uint64_t ones = info.predicate ? 1 : ~std::uint64_t{0} >> (info.wide ? 0 : 32);
   const std::uint64_t deciding = instruction.role == Role::kAnd ? 0 : ones;
@@ -18,7 +16,7 @@ LaneMask deciding_lanes(Frame& frame, const Instruction& instruction, Slot slot)
                                           : frame.registers().at<std::uint32_t>(slot)[lane];
     if (value == deciding) lanes |= lane_bit(lane);
   }
-  return lanes & ~frame.shadow.taints[slot].lanes;
+  return lanes;
 }
 
 bool has_address(const Instruction& instruction) {
@@ -29,45 +27,50 @@ bool has_address(const Instruction& instruction) {
 
 }  // namespace
 
-void RegisterTaints::on_enter(Frame& frame) {
-  FrameShadow& shadow = frame.shadow;
+void RegisterTaints::on_entry(const Frame& frame) {
+  FrameShadow& shadow = watch_[frame];
   if (shadow.tainted_slots != 0 || shadow.taints.empty()) {
     shadow.taints.assign(frame.function->slots.size(), {});
   }
   for (const Slot slot : frame.function->maybe_unassigned) {
     shadow.taints[slot] = {frame.lanes, kNeverAssigned};
   }
+
   shadow.tainted_slots = frame.function->maybe_unassigned.size();
 }
 
-Taint RegisterTaints::read(Warp& warp, const Instruction& instruction, Slot slot, LaneMask lanes) {
-  const Taint taint = warp.frame->shadow.taints[slot].in(lanes);
+Taint RegisterTaints::read(const Warp& warp, const Instruction& instruction, Slot slot,
+                           LaneMask lanes) {
+  const Taint taint = watch_[*warp.frame].taints[slot].in(lanes);
   if (!taint || taint.origin != kNeverAssigned || instruction.is_copy) return taint;
   // Libraries work on the spare items of a partial tile, and know what they are doing.
-  if (grid_.place(instruction.place).in_algorithm) return {};
+  if (watch_.place(instruction.place).in_algorithm) return {};
   const OriginId origin =
       origins_.add(Origin::Kind::kRegister, warp, instruction, first_lane(taint.lanes));
   return origin == kDefined ? Taint{} : Taint{taint.lanes, origin};
 }
 
-void RegisterTaints::write(Frame& frame, Slot slot, LaneMask lanes, Taint taint) {
-  Taint& held = frame.shadow.taints[slot];
-  frame.shadow.tainted_slots -= held ? 1 : 0;
+void RegisterTaints::write(const Frame& frame, Slot slot, LaneMask lanes, Taint taint) {
+  FrameShadow& shadow = watch_[frame];
+  Taint& held = shadow.taints[slot];
+  shadow.tainted_slots -= held ? 1 : 0;
   Taint fresh = taint.in(taint.origin == kDefined ? 0 : lanes);
   held = fresh |= held.in(~lanes);
-  frame.shadow.tainted_slots += held ? 1 : 0;
+  shadow.tainted_slots += held ? 1 : 0;
 }
 
-Taint RegisterTaints::read_all(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+Taint RegisterTaints::read_all(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
   Taint taint;
   for (const Slot slot : instruction.in) taint |= read(warp, instruction, slot, lanes);
   return taint;
 }
 
-Taint RegisterTaints::result_of(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-  Frame& frame = *warp.frame;
+Taint RegisterTaints::result_of(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const Frame& frame = *warp.frame;
   const std::vector<Slot>& in = instruction.in;
-  const auto is_tainted = [&](Slot slot) { return (frame.shadow.taints[slot].lanes & lanes) != 0; };
+  const auto is_tainted = [&](Slot slot) {
+    return (watch_[frame].taints[slot].lanes & lanes) != 0;
+  };
   if (std::none_of(in.begin(), in.end(), is_tainted)) return {};
 
   if (instruction.role == Role::kSelect) {
@@ -79,7 +82,7 @@ Taint RegisterTaints::result_of(Warp& warp, const Instruction& instruction, Lane
   // Setting a bit-field starts by clearing its bits in whatever the word held. Outside local
   // memory, that is told from picking out the low bits of a value by the mask's top bit.
   if (instruction.role == Role::kAnd && frame.function->slots[in[1]].literal) {
-    const Origin::Kind kind = origins_[frame.shadow.taints[in[0]].origin].kind;
+    const Origin::Kind kind = origins_[watch_[frame].taints[in[0]].origin].kind;
     const bool keeps_top = !frame.function->slots[in[1]].wide &&
                            frame.registers().at<std::uint32_t>(in[1])[0] > 0x80000000;
     const bool in_memory = kind == Origin::Kind::kShared || kind == Origin::Kind::kGlobal;
@@ -87,44 +90,46 @@ Taint RegisterTaints::result_of(Warp& warp, const Instruction& instruction, Lane
   }
   for (const Slot slot : in) {
     if (instruction.role == Role::kAnd || instruction.role == Role::kOr) {
-      lanes &= ~deciding_lanes(frame, instruction, slot);
+      lanes &= ~deciding_lanes(frame, instruction, slot) | watch_[frame].taints[slot].lanes;
     } else if (instruction.role == Role::kMerge && !frame.function->slots[slot].literal) {
-      lanes &= frame.shadow.taints[slot].lanes;  // partly defined counts as defined, for padding
+      lanes &= watch_[frame].taints[slot].lanes;  // partly defined counts as defined, for padding
     }
   }
   return read_all(warp, instruction, lanes);
 }
 
-LaneMask RegisterTaints::before_instruction(Warp& warp, const Instruction& instruction,
-                                            LaneMask path_lanes, LaneMask lanes) {
+void RegisterTaints::follow(const Step& step) {
+  const Warp& warp = step.warp;
+  const Instruction& instruction = step.instruction;
+  const LaneMask lanes = step.lanes;
   const Role role = instruction.role;
   const bool computes = role < Role::kLoad || role == Role::kClock;
   Taint steering;
   if (instruction.guard != Instruction::kUnguarded) {
-    steering = read(warp, instruction, instruction.guard, path_lanes);
+    steering = read(warp, instruction, instruction.guard, step.path);
   }
   if (computes) {
     Taint result = result_of(warp, instruction, lanes);
     result |= steering;
     for (const Slot out : instruction.out) write(*warp.frame, out, lanes | steering.lanes, result);
-    return lanes;
+    return;
   }
   if (role == Role::kIndexedBranch || role == Role::kCall || role == Role::kBarrier) {
     steering |= read_all(warp, instruction, lanes);
   }
   if (steering) origins_.report(steering, warp, instruction, "decides a branch");
-  if (role == Role::kShuffle || role == Role::kVote || role == Role::kMatrix) return lanes;
+  if (role == Role::kShuffle || role == Role::kVote || role == Role::kMatrix) return;
 
   const Taint address =
       has_address(instruction) ? read(warp, instruction, instruction.in[0], lanes) : Taint{};
   if (address) origins_.report(address, warp, instruction, "forms an address");
   for (const Slot out : instruction.out) write(*warp.frame, out, lanes, {});
-  return role < Role::kMatrix ? lanes & ~address.lanes : lanes;
+  if (address) undefined_address_ = &instruction;
 }
 
 // Accumulators pass through lane by lane. The factors are mixed across the warp, where padding is
 // harmless, so they count only when a whole one seems undefined.
-void RegisterTaints::multiply_matrices(Warp& warp, const Instruction& instruction) {
+void RegisterTaints::multiply_matrices(const Warp& warp, const Instruction& instruction) {
   const std::vector<Slot>& in = instruction.in;
   const std::size_t factors = in.size() - std::min(in.size(), instruction.out.size());
   Taint factor;
@@ -142,19 +147,24 @@ void RegisterTaints::multiply_matrices(Warp& warp, const Instruction& instructio
   }
 }
 
-void RegisterTaints::before_meeting(Warp& warp, const Path& path) {
+void RegisterTaints::before_meeting(const Warp& warp, const Path& path) {
   const Instruction& instruction = path.instruction();
-  Taint& exchanged = warp.shadow.exchanged;
+  Taint& exchanged = watch_[warp].exchanged;
   exchanged = exchanged.in(~path.lanes);
-  if (path.frame->shadow.tainted_slots == 0) return;
+  if (watch_[*path.frame].tainted_slots == 0) return;
   if (instruction.role == Role::kMatrix) multiply_matrices(warp, instruction);
   if (instruction.role == Role::kShuffle || instruction.role == Role::kVote) {
     exchanged |= read(warp, instruction, instruction.in[1], path.lanes);
   }
 }
 
-void RegisterTaints::on_vote(Warp& warp, const Path& path) {
-  const Taint votes = warp.shadow.exchanged.in(warp.exchange.present);
+void RegisterTaints::after_meeting(const Warp& warp, const Path& path) {
+  if (path.instruction().role == Role::kVote) after_vote(warp, path);
+  if (path.instruction().role == Role::kShuffle) after_shuffle(warp, path);
+}
+
+void RegisterTaints::after_vote(const Warp& warp, const Path& path) {
+  const Taint votes = watch_[warp].exchanged.in(warp.exchange.present);
   Taint result{0, votes.origin};
   for (const unsigned lane : EachLane(votes ? path.lanes : 0)) {
     if ((warp.exchange.members[lane] & votes.lanes) != 0) result.lanes |= lane_bit(lane);
@@ -162,16 +172,16 @@ void RegisterTaints::on_vote(Warp& warp, const Path& path) {
   for (const Slot out : path.instruction().out) write(*path.frame, out, path.lanes, result);
 }
 
-void RegisterTaints::on_shuffle(const Context& context, const Instruction& instruction,
-                                const Lanes<std::uint8_t>& sources) {
-  Warp& warp = context.warp;
+void RegisterTaints::after_shuffle(const Warp& warp, const Path& path) {
+  const Instruction& instruction = path.instruction();
+  const Lanes<std::uint8_t>& sources = warp.exchange.sources;
   const Exchange& exchange = warp.exchange;
-  Taint result{0, warp.shadow.exchanged.origin};
+  Taint result{0, watch_[warp].exchanged.origin};
   LaneMask unanswered = 0;
-  for (const unsigned lane : EachLane(context.mask)) {
+  for (const unsigned lane : EachLane(path.lanes)) {
     if (!has_lane((exchange.members[lane] & exchange.present) | lane_bit(lane), sources[lane])) {
       unanswered |= lane_bit(lane);
-    } else if (has_lane(warp.shadow.exchanged.lanes, sources[lane])) {
+    } else if (has_lane(watch_[warp].exchanged.lanes, sources[lane])) {
       result.lanes |= lane_bit(lane);
     }
   }
@@ -180,8 +190,8 @@ void RegisterTaints::on_shuffle(const Context& context, const Instruction& instr
     result |= {unanswered, origins_.add(Origin::Kind::kAbsentLane, warp, instruction, lane, nullptr,
                                         sources[lane])};
   }
-  write(*warp.frame, instruction.out[0], context.mask, result);
-  if (instruction.out.size() > 1) write(*warp.frame, instruction.out[1], context.mask, {});
+  write(*warp.frame, instruction.out[0], path.lanes, result);
+  if (instruction.out.size() > 1) write(*warp.frame, instruction.out[1], path.lanes, {});
 }
 
 }  // namespace warpsim

@@ -4,36 +4,44 @@
 // an address; undefined/memory.h has the third case.
 #pragma once
 
-#include "machine/warp.h"
+#include "machine/observer.h"
 #include "observers/checks/undefined/origins.h"
+#include "observers/checks/watch.h"
 
 namespace warpsim {
 
 class RegisterTaints {
  public:
-  RegisterTaints(Grid& grid, Origins& origins) : grid_(grid), origins_(origins) {}
+  RegisterTaints(Watch& watch, Origins& origins) : watch_(watch), origins_(origins) {}
 
-  static void on_enter(Frame& frame);
+  void on_entry(const Frame& frame);
 
   // The taint of a register in `lanes`, as `instruction` reads it.
-  Taint read(Warp& warp, const Instruction& instruction, Slot slot, LaneMask lanes);
-  static void write(Frame& frame, Slot slot, LaneMask lanes, Taint taint);
+  Taint read(const Warp& warp, const Instruction& instruction, Slot slot, LaneMask lanes);
+  void write(const Frame& frame, Slot slot, LaneMask lanes, Taint taint);
 
-  // Returns `lanes` less those whose address is undefined.
-  LaneMask before_instruction(Warp& warp, const Instruction& instruction, LaneMask path_lanes,
-                              LaneMask lanes);
-  void before_meeting(Warp& warp, const Path& path);
-  static void on_vote(Warp& warp, const Path& path);
-  void on_shuffle(const Context& context, const Instruction& instruction,
-                  const Lanes<std::uint8_t>& sources);
+  void on_instruction(const Step& step, const FrameShadow& shadow) {
+    undefined_address_ = nullptr;
+    if (shadow.tainted_slots != 0) follow(step);
+  }
+  // Of the instruction that is running.
+  [[nodiscard]] bool has_undefined_address(const Instruction& instruction) const {
+    return undefined_address_ == &instruction;
+  }
+  void before_meeting(const Warp& warp, const Path& path);
+  void after_meeting(const Warp& warp, const Path& path);
 
  private:
-  Taint read_all(Warp& warp, const Instruction& instruction, LaneMask lanes);
-  Taint result_of(Warp& warp, const Instruction& instruction, LaneMask lanes);
-  void multiply_matrices(Warp& warp, const Instruction& instruction);
+  void follow(const Step& step);
+  void after_vote(const Warp& warp, const Path& path);
+  void after_shuffle(const Warp& warp, const Path& path);
+  Taint read_all(const Warp& warp, const Instruction& instruction, LaneMask lanes);
+  Taint result_of(const Warp& warp, const Instruction& instruction, LaneMask lanes);
+  void multiply_matrices(const Warp& warp, const Instruction& instruction);
 
-  Grid& grid_;
+  Watch& watch_;
   Origins& origins_;
+  const Instruction* undefined_address_ = nullptr;
 };
 
 }  // namespace warpsim

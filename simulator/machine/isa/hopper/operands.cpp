@@ -1,14 +1,12 @@
-#include "observers/checks/async/operands.h"
+#include "machine/isa/hopper/operands.h"
 
 #include <cstring>
 #include <string>
 
 #include "decode/windows.h"
-#include "machine/cluster.h"
-#include "machine/grid.h"
+#include "machine/addresses.h"
+#include "machine/stops.h"
 #include "machine/targets.h"
-#include "observers/checks/bounds.h"
-#include "observers/checks/limits.h"
 
 namespace warpsim {
 namespace {
@@ -19,34 +17,26 @@ constexpr unsigned kBulkAlignment = 16, kTileAlignment = 128;
 
 [[noreturn]] void refuse(const Issuer& issuer, const char* kind, Outcome outcome,
                          const std::string& message, const char* remedy) {
-  Grid& grid = *issuer.warp.grid;
-  if (Fault* fault = grid.report(kind, issuer.warp, issuer.instruction)) {
-    fault->message = message;
-    fault->note = grid.thread_name(issuer.warp, issuer.lane) + " issues it";
-    fault->remedy = remedy;
-  }
-  grid.stop(outcome, issuer.warp, issuer.instruction, issuer.lane);
+  stop(issuer, outcome, {kind, message, "issues it", remedy});
 }
 
 Target checked_target(const Issuer& issuer, AccessKind kind, ptx::Space space,
                       std::uint64_t address, unsigned bytes) {
   const Target target = find_target(issuer.warp, space, address);
-  if (!check_address(issuer.warp, issuer.instruction, kind, target, address, bytes, issuer.lane)) {
-    issuer.warp.grid->stop(Outcome::kIllegalAddress, issuer.warp, issuer.instruction, issuer.lane);
-  }
+  admit(issuer, kind, target, address, bytes, /*essential=*/true);
   return target;
 }
 
 }  // namespace
 
-void check_bulk_size(const Issuer& issuer, std::uint32_t bytes) {
+void require_bulk_size(const Issuer& issuer, std::uint32_t bytes) {
   if (bytes % kBulkAlignment == 0 && bytes < kSharedAddresses) return;
   refuse(issuer, "invalid-copy", Outcome::kTrap,
          "a bulk copy of " + std::to_string(bytes) + " bytes",
          "The size must be a multiple of 16, and fit shared memory.");
 }
 
-void check_rank(const Issuer& issuer, unsigned rank) {
+void require_rank(const Issuer& issuer, unsigned rank) {
   const std::size_t blocks = issuer.warp.block->cluster->blocks.size();
   if (rank < blocks) return;
   refuse(
@@ -89,8 +79,8 @@ TensorMap checked_tensor_map(const Issuer& issuer, std::uint64_t address, unsign
   return map;
 }
 
-void check_box(const Issuer& issuer, const TensorMap& map,
-               const TensorMap::ByAxis<std::int32_t>& corner, std::uint64_t tile, bool stores) {
+void require_box(const Issuer& issuer, const TensorMap& map,
+                 const TensorMap::ByAxis<std::int32_t>& corner, std::uint64_t tile, bool stores) {
   if (tile % kTileAlignment != 0) {
     refuse(issuer, "misaligned", Outcome::kMisalignedAddress,
            "a tensor copy's tile starts " + std::to_string(tile % kTileAlignment) +
@@ -111,7 +101,7 @@ void check_box(const Issuer& issuer, const TensorMap& map,
   }
 }
 
-void check_warpgroup(const Issuer& issuer) {
+void require_whole_warpgroup(const Issuer& issuer) {
   const std::uint64_t threads = issuer.warp.grid->request.block.count();
   if (round_up(issuer.warp.index + 1, kWarpsPerGroup) * kWarpSize <= threads) return;
   refuse(issuer, "bad-mask", Outcome::kTrap,
@@ -125,7 +115,7 @@ std::uint64_t checked_matrix_address(const Issuer& issuer, std::uint64_t low_bit
     if (!array || low_bits - array->target.address % kSharedAddresses >= array->target.size)
       continue;
     if (found != nullptr) {
-      stop_unsupported({issuer.warp.frame->registers(), kAllLanes, issuer.warp}, issuer.instruction,
+      stop_unsupported(issuer,
                        "a wgmma in a kernel that shares a __shared__ variable with another");
     }
     found = &array->target;
