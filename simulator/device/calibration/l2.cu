@@ -41,6 +41,8 @@ void all_sms() {
   const AtRandom<2, 16> sectors{set_bytes()};
   record("l2_load_bytes_per_cycle", sizeof(uint4) * per_cycle<Read<uint4>>(coalesced),
          "bytes/cycle");
+  record("l2_load_lines_per_cycle", per_cycle<Read<uint4>>(AtRandom<8, 16>{set_bytes()}) / 8,
+         "lines/cycle");
   record("l2_load_requests_per_cycle", per_cycle<Read<unsigned>>(words), "requests/cycle");
   record("l2_store_bytes_per_cycle", sizeof(uint4) * per_cycle<Write<uint4>>(coalesced),
          "bytes/cycle");
@@ -49,17 +51,35 @@ void all_sms() {
          "requests/cycle");
 }
 
+// Each warp loads whole lines at random, and each load waits for the one before.
+__global__ void load_any_lines(Probe probe, const unsigned* data, unsigned lines, unsigned seed) {
+  unsigned index = seed + thread_id() / kWarp * probe.iterations;
+  const long long started = probe.start();
+#pragma unroll 4
+  for (int i = 0; i < probe.iterations; ++i) {
+    const unsigned line = __umulhi(scramble(index), lines);
+    index += 1 + (data[line * kWarp + threadIdx.x % kWarp] & probe.zero);
+  }
+  probe.keep(index);
+  probe.stop(started);
+}
+
+// Full blocks first bring the set into the cache. Then one warp on each SM is timed.
+double reread_latency(unsigned bytes) {
+  const Probe probe = make_probe(2048);
+  const unsigned* data = reinterpret_cast<const unsigned*>(arena());
+  load_any_lines<<<sm_count(), kFullBlock>>>(probe, data, bytes / kLine, 0);
+  load_any_lines<<<sm_count(), kWarp>>>(probe, data, bytes / kLine, 1u << 31);
+  return read_cycles(probe, sm_count());
+}
+
 // The largest set in which a load by any SM still takes about as long as a hit.
 void capacity() {
-  const unsigned nominal = attribute(cudaDevAttrL2CacheSize), step = nominal / 32 / kLine * kLine;
-  const auto reread_latency = [](unsigned bytes) {
-    const Trail trail = lay_trail(bytes, false);
-    flush_l2();
-    return chase_cycles(trail, sm_count(), 1, trail.lines / sm_count() * 8, 2048);
-  };
-  const double hit = reread_latency(nominal / 4);
+  const unsigned nominal = attribute(cudaDevAttrL2CacheSize), step = nominal / 64;
   unsigned bytes = nominal / 4;
-  while (bytes < nominal && reread_latency(bytes + step) < 1.15 * hit) bytes += step;
+  flush_l2();
+  const double hit = reread_latency(bytes);
+  while (bytes < nominal && reread_latency(bytes + step) < 1.05 * hit) bytes += step;
   record("l2_bytes", bytes, "bytes");
 }
 

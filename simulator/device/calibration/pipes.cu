@@ -94,9 +94,11 @@ struct Vote {
   __device__ int result() const { return x ? 0x5eed : 0; }
 };
 
-// All lanes hold the same value, which is MATCH's quickest case.
+// MATCH takes a turn for each distinct value. Lanes that start equal, or distinct, stay so.
+template <bool kDistinct>
 struct Match : Scalar<unsigned> {
-  using Scalar::Scalar;
+  __device__ Match(unsigned seed, unsigned unknown)
+      : Scalar(kDistinct ? seed : seed * unknown, unknown) {}
   __device__ void step() { x = __match_any_sync(kAllLanes, x); }
 };
 
@@ -157,7 +159,8 @@ void conversions() {
 void across_lanes() {
   record_chain<Shfl>("shfl");
   record_chain<Vote>("vote");
-  record_chain<Match>("match");
+  record_chain<Match<false>>("match");
+  record_chain<Match<true>>("match_distinct");
 #if TARGET_ARCH >= 800
   record_chain<Redux>("redux");
 #endif

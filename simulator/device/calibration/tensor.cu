@@ -3,11 +3,6 @@
 
 namespace {
 
-// Two bf16 or half values of random sign and mantissa, small enough that no sum overflows.
-__device__ unsigned random_pair(unsigned seed) {
-  return (scramble(seed) & 0x83ff83ffu) | 0x38003800u;
-}
-
 // Lane i receives word i of the first matrix, and that word holds the address of row i.
 struct Ldsm {
   unsigned row;
@@ -28,6 +23,11 @@ struct Ldsm {
 void matrix_loads() { record_chain<Ldsm>("ldsm"); }
 
 #if TARGET_ARCH >= 800
+// Two halves of random sign and mantissa, small enough that no sum overflows.
+__device__ unsigned random_pair(unsigned seed) {
+  return (scramble(seed) & 0x83ff83ffu) | 0x38003800u;
+}
+
 template <typename Sum>
 struct Fragments {
   unsigned a[4], b[2];
