@@ -7,13 +7,15 @@ set_source_files_properties(
   decode/arithmetic/compare.cpp decode/arithmetic/floating.cpp
   decode/arithmetic/half.cpp decode/arithmetic/video.cpp
   machine/isa/matrix/quad_pairs.cpp machine/isa/matrix/transfer.cpp
-  runtime/api/unsupported.cpp runtime/kernels/fat_binary.cpp
+  runtime/api/unsupported.cpp runtime/kernels/fat_binary.cpp libraries/rand.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 function(warpsim_compile_by_folder target)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
+    # The checks call each other for every request, so their folders are one unit.
+    string(REGEX REPLACE "/observers/checks/[a-z]+$" "/observers/checks" folder "${folder}")
     cmake_path(GET folder FILENAME group)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
   endforeach()

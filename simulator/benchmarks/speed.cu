@@ -1,15 +1,18 @@
-// How fast the simulator is, and how much memory it takes, with every check on.
+// How fast the simulator is, and how much memory it takes, with every check and with none.
 //
 //   ./course run simulator/benchmarks/speed.cu --sim -- -O2
 //
-// Times are CPU time, the least of several runs. They say nothing about a GPU.
+// Times are the least of several runs, by the wall clock, so keep the cores free. They say nothing
+// about a GPU.
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <vector>
+
+#include "../include/warpsim/warpsim.h"
 
 constexpr int kTile = 16;
 constexpr int kSide = 256;
@@ -53,10 +56,12 @@ template <class Work>
 double least_ms(int runs, Work work) {
   double least = 1e30;
   for (int run = 0; run < runs; ++run) {
-    const std::clock_t start = std::clock();
+    const auto start = std::chrono::steady_clock::now();
     work();
     if (cudaDeviceSynchronize() != cudaSuccess) std::exit(EXIT_FAILURE);
-    least = std::min(least, 1e3 * (std::clock() - start) / CLOCKS_PER_SEC);
+    const std::chrono::duration<double, std::milli> spent =
+        std::chrono::steady_clock::now() - start;
+    least = std::min(least, spent.count());
   }
   return least;
 }
@@ -109,6 +114,13 @@ void measure_memory() {
 }
 
 int main() {
-  measure_matmul();
-  measure_memory();
+  warpsim::Simulator* simulator = warpsim::simulator();
+  if (simulator == nullptr) return EXIT_FAILURE;
+  // The peak of memory only grows, so the run that needs less comes first.
+  for (const bool checks : {false, true}) {
+    std::puts(checks ? "With every check" : "With no checks");
+    simulator->set_checks(checks);
+    measure_matmul();
+    measure_memory();
+  }
 }

@@ -76,15 +76,9 @@ class Registers {
   template <class T>
   void write(Slot slot, const Lanes<Stored<T>>& values, LaneMask mask) const {
     Lanes<Stored<T>>& target = at<T>(slot);
-    if (mask == kAllLanes) {
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) target[lane] = values[lane];
-      return;
-    }
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const Stored<T> fresh = values[lane];
-      const Stored<T> old = target[lane];
-      target[lane] = (mask & kLaneBits[lane]) != 0 ? fresh : old;
-    }
+    if (mask != kAllLanes) return blend(target, values, mask);
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) target[lane] = values[lane];
   }
 
   // The lanes in which a predicate is true.
@@ -96,6 +90,15 @@ class Registers {
   }
 
  private:
+  template <class T>
+  [[gnu::noinline]] static void blend(Lanes<T>& target, const Lanes<T>& values, LaneMask mask) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const T fresh = values[lane];
+      const T old = target[lane];
+      target[lane] = (mask & kLaneBits[lane]) != 0 ? fresh : old;
+    }
+  }
+
   SlotStorage* slots_;
 };
 

@@ -168,3 +168,5 @@ DEFINE(cublasGemmStridedBatchedEx,
        const cudaDataType scale = scale_type(compute, type_a, type_b, type_c);
        gemm(blas, GEMM(type_a, type_b, type_c, scale), count, stride_a, stride_b, stride_c))
 // clang-format on
+
+#undef DEFINE

@@ -68,10 +68,13 @@ class Route {
   }
 
  private:
-  static Site& site_of(const Warp& warp, const Instruction& instruction) {
+  [[gnu::always_inline]] static Site& site_of(const Warp& warp, const Instruction& instruction) {
     std::unique_ptr<Site>& site = warp.frame->activity->sites[instruction.pc];
-    if (!site) site = std::make_unique<Site>();
-    return *site;
+    return site ? *site : make_site(site);
+  }
+
+  [[gnu::noinline]] static Site& make_site(std::unique_ptr<Site>& site) {
+    return *(site = std::make_unique<Site>());
   }
 
   template <class Perform>
@@ -203,11 +206,13 @@ template <class T>
       out[lane] = reinterpret_cast<const T*>(request.data_of(lane))[element];
     }
   } else if (shape.runs == AccessShape::Runs::kSameAddress) {
+#pragma GCC unroll 4
     for (unsigned first = 0; first < kWarpSize; first += kRun) {
       const T value = *at(first);
       for (unsigned i = 0; i < kRun; ++i) out[first + i] = value;
     }
   } else if (shape.runs == AccessShape::Runs::kConsecutive && shape.bytes == sizeof(T)) {
+#pragma GCC unroll 4
     for (unsigned first = 0; first < kWarpSize; first += kRun) {
       const T* __restrict run = at(first);
       for (unsigned i = 0; i < kRun; ++i) out[first + i] = run[i];

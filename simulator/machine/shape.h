@@ -26,6 +26,7 @@ struct AccessShape {
     const Address base = addresses[lowest];
     Address differences = 0;
     if (mask == kAllLanes) {
+#pragma GCC unroll 4
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         differences |= (addresses[lane] - base) ^ offsets[lane];
       }

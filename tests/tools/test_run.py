@@ -52,6 +52,14 @@ def test_a_fault_exits_1_whatever_the_program_returns(run):
     assert found["faults"][0]["line"] == 5
 
 
+def test_with_no_checks_a_short_overrun_goes_unseen(run):
+    ran, found = run("0", "--no-checks", threads=33)
+    assert (ran.returncode, ran.stdout) == (0, "7 0\n"), ran.stderr
+    assert [fault["kind"] for fault in found["faults"]] == ["leak"]
+    assert not found["kernels"][0]["checked"]
+    assert "with no checks" in ran.stderr
+
+
 def test_a_crash_is_said_in_words(run):
     ran, _ = run("crash")
     assert ran.returncode == 134

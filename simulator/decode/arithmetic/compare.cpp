@@ -2,9 +2,9 @@
 #include <cstdint>
 #include <functional>
 
+#include "decode/arithmetic/float_formats.h"
 #include "decode/arithmetic/forms.h"
 #include "decode/arithmetic/relations.h"
-#include "decode/float_formats.h"
 
 namespace warpsim::arithmetic {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "decode/arithmetic/float_formats.h"
 #include "decode/arithmetic/forms.h"
-#include "decode/float_formats.h"
 
 namespace warpsim::arithmetic {
 namespace {

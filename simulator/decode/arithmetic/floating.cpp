@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "decode/arithmetic/extremes.h"
+#include "decode/arithmetic/float_formats.h"
 #include "decode/arithmetic/forms.h"
-#include "decode/float_formats.h"
 
 namespace warpsim::arithmetic {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "decode/float_formats.h"
+#include "decode/arithmetic/float_formats.h"
 #include "decode/windows.h"
 #include "machine/access.h"
 #include "machine/isa/families.h"

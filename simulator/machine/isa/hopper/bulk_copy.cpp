@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "decode/float_formats.h"
+#include "decode/arithmetic/float_formats.h"
 #include "decode/function_builder.h"
 #include "decode/options.h"
 #include "machine/access.h"

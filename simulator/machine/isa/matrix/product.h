@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "decode/float_formats.h"
+#include "decode/arithmetic/float_formats.h"
 #include "machine/isa/matrix/fragment.h"
 
 namespace warpsim::matrix {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "decode/float_formats.h"
+#include "decode/arithmetic/float_formats.h"
 #include "decode/options.h"
 #include "machine/isa/matrix/operations.h"
 

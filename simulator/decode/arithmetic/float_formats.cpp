@@ -1,4 +1,4 @@
-#include "decode/float_formats.h"
+#include "decode/arithmetic/float_formats.h"
 
 #include <algorithm>
 
