@@ -35,6 +35,16 @@ void contended() {
   record("atomic_same_line_int_ns", kWarp / gpu_per_ns<Add<unsigned>>(one_line, 1 << 24), "ns");
 }
 
+// The L2 does one slice's atomics one after another. Neighbouring lines may be in the same slice.
+void slices() {
+  const auto rate = [](unsigned bytes) {
+    return gpu_per_ns<Add<unsigned>>(InOrder{bytes, 4}, 1 << 24);
+  };
+  unsigned bytes = kLine;
+  for (const double one = rate(kLine); bytes < kMB && rate(2 * bytes) < 1.5 * one;) bytes *= 2;
+  record("atomic_slice_bytes", bytes, "bytes");
+}
+
 // A request is a lane's at random addresses, and a warp's at consecutive ones.
 void spread() {
   const double scattered = gpu_per_ns<Add<unsigned>>(AtRandom<1, 4>{4 * kMB}, 1 << 26);
@@ -48,6 +58,6 @@ void latency() {
          "cycles");
 }
 
-const Family family("atomics", {contended, spread, latency});
+const Family family("atomics", {contended, slices, spread, latency});
 
 }  // namespace

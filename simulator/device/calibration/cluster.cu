@@ -134,6 +134,21 @@ __global__ void __cluster_dims__(2, 1, 1) __launch_bounds__(kFullBlock) read_rem
   cluster_sync();
 }
 
+// Each lane adds to a word of its own choosing.
+__global__ void __cluster_dims__(2, 1, 1) __launch_bounds__(kFullBlock) add_remote(Probe probe) {
+  __shared__ unsigned words[4096];
+  const unsigned first = remote_address(words);
+  cluster_sync();
+  const long long started = probe.start();
+#pragma unroll 4
+  for (int i = 0; i < probe.iterations; ++i) {
+    const unsigned address = first + scramble(i * kFullBlock + threadIdx.x) % 4096 * 4;
+    asm volatile("red.shared::cluster.add.u32 [%0], %1;" ::"r"(address), "r"(i) : "memory");
+  }
+  cluster_sync();
+  probe.stop(started);
+}
+
 double pair_cycles(void (*kernel)(Probe), int threads) {
   const Probe probe = make_probe(256);
   for (int run = 0; run < 2; ++run) kernel<<<2, threads>>>(probe);
@@ -163,6 +178,7 @@ void clusters() {
   record("remote_shared_latency", pair_cycles(chase_remote, 1), "cycles");
   record("remote_shared_bytes_per_cycle", kBytes / pair_cycles(read_remote, kFullBlock),
          "bytes/cycle");
+  record("remote_shared_lane_cycles", pair_cycles(add_remote, kFullBlock) / kFullBlock, "cycles");
 }
 
 const Family family("cluster", {bulk_copies, clusters});

@@ -39,6 +39,28 @@ __global__ void ffma_load(Probe probe) {
   probe.stop(started);
 }
 
+double median_after(const std::function<void()>& before, const std::function<void()>& work,
+                    int runs) {
+  cudaEvent_t start, stop;
+  check(cudaEventCreate(&start));
+  check(cudaEventCreate(&stop));
+  work();
+  std::vector<float> ms(runs);
+  for (float& each : ms) {
+    before();
+    check(cudaEventRecord(start));
+    work();
+    check(cudaGetLastError());
+    check(cudaEventRecord(stop));
+    check(cudaEventSynchronize(stop));
+    check(cudaEventElapsedTime(&each, start, stop));
+  }
+  check(cudaEventDestroy(start));
+  check(cudaEventDestroy(stop));
+  std::sort(ms.begin(), ms.end());
+  return ms[ms.size() / 2] * 1e6;
+}
+
 }  // namespace
 
 void check(cudaError_t error) {
@@ -78,25 +100,10 @@ void flush_l2() {
 
 double median_ns(const std::function<void()>& work, int head_start_us) {
   static const long long cycles_per_us = attribute(cudaDevAttrClockRate) / 1000;
-  cudaEvent_t start, stop;
-  check(cudaEventCreate(&start));
-  check(cudaEventCreate(&stop));
-  work();
-  std::vector<float> ms(7);
-  for (float& each : ms) {
-    wait_cycles<<<1, 1>>>(head_start_us * cycles_per_us);
-    check(cudaEventRecord(start));
-    work();
-    check(cudaGetLastError());
-    check(cudaEventRecord(stop));
-    check(cudaEventSynchronize(stop));
-    check(cudaEventElapsedTime(&each, start, stop));
-  }
-  check(cudaEventDestroy(start));
-  check(cudaEventDestroy(stop));
-  std::sort(ms.begin(), ms.end());
-  return ms[ms.size() / 2] * 1e6;
+  return median_after([=] { wait_cycles<<<1, 1>>>(head_start_us * cycles_per_us); }, work, 7);
 }
+
+double cold_ns(const std::function<void()>& work) { return median_after(flush_l2, work, 31); }
 
 Probe make_probe(int iterations) {
   static long long* const cycles = allocate<long long>(kMostBlocks);

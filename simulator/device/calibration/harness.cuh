@@ -48,6 +48,9 @@ void flush_l2();
 // behind a kernel that runs for `head_start_us`, so that the host's time is left out.
 double median_ns(const std::function<void()>& work, int head_start_us = 100);
 
+// The same, with the L2 cache flushed before each run, as a benchmark of the course has it.
+double cold_ns(const std::function<void()>& work);
+
 // A kernel's link to the host: how long to loop, and where to leave the cycles that it took.
 struct Probe {
   int iterations;

@@ -15,6 +15,8 @@ unsigned set_bytes() {
 void latency() {
   const Trail trail = lay_trail(set_bytes() / 2, true);
   record("l2_latency", chase_cycles(trail, sm_count(), 1, trail.lines, 4096), "cycles");
+  record("l2_warp_latency", chase_cycles(trail, sm_count(), kWarp, trail.lines / kWarp, 512),
+         "cycles");
 }
 
 void one_sm() {
@@ -47,6 +49,8 @@ void all_sms() {
   record("l2_store_bytes_per_cycle", sizeof(uint4) * per_cycle<Write<uint4>>(coalesced),
          "bytes/cycle");
   record("l2_store_requests_per_cycle", per_cycle<Write<uint4>>(sectors) / 2, "requests/cycle");
+  record("l2_partial_store_sectors_per_cycle", per_cycle<Write<unsigned>>(InOrder{set_bytes(), 32}),
+         "sectors/cycle");
   record("l2_partial_store_requests_per_cycle", per_cycle<Write<unsigned>>(words),
          "requests/cycle");
 }

@@ -24,13 +24,13 @@ __global__ void grid_barriers(int count) {
   for (int i = 0; i < count; ++i) cooperative_groups::this_grid().sync();
 }
 
-__constant__ unsigned cold_table[1024];
-
-// The index depends on the clock, whose top bit is 0, so that the load cannot start early.
-__global__ void first_constant_load(Probe probe) {
-  const long long started = probe.start();
-  probe.keep(cold_table[512 + (started >> 63)]);
-  probe.stop(started);
+// Straight code, which no warp has run since the flush. Each instruction takes one cycle when warm.
+template <int kInstructions>
+__global__ void run_once(float* out, float factor) {
+  float values[4] = {factor, 1, 2, 3};
+#pragma unroll
+  for (int i = 0; i < kInstructions; ++i) values[i % 4] = values[i % 4] * factor + 1;
+  out[thread_id()] = values[0] + values[1] + values[2] + values[3];
 }
 
 // What each step after the first adds to the GPU's time for run(steps), in microseconds.
@@ -134,16 +134,16 @@ void turnaround() {
   record("block_turnaround_warp_cycles", each_warp, "cycles");
 }
 
+// The least that a kernel which reads its arguments and stores a result takes, and what fetching
+// more code adds.
 void cold_start() {
-  const Probe probe = make_probe(1);
-  std::vector<double> cycles(15);
-  for (double& each : cycles) {
-    flush_l2();
-    first_constant_load<<<1, 1>>>(probe);
-    each = read_cycles(probe);
-  }
-  std::sort(cycles.begin(), cycles.end());
-  record("cold_start_cycles", cycles[cycles.size() / 2], "cycles");
+  constexpr int kLong = 2048;
+  float* out = reinterpret_cast<float*>(arena());
+  const double least = cold_ns([&] { run_once<0><<<sm_count(), kWarp>>>(out, 0.5f); });
+  const double longer = cold_ns([&] { run_once<kLong><<<sm_count(), kWarp>>>(out, 0.5f); });
+  record("cold_launch_us", least / 1e3, "us");
+  record("cold_instruction_cycles", std::max((longer - least) * clock_ghz() / kLong - 1, 0.0),
+         "cycles");
 }
 
 // With one block of 256 threads on each SM.
