@@ -15,6 +15,15 @@ int warps_that_fit(int available, int registers) {
   return available / kParts / kUnit / units_for(kThreadsPerWarp * per_thread, kUnit) * kParts;
 }
 
+// Shared memory is carved from the L1 cache in these steps, and always holds one block's.
+int carved_out(const DeviceProfile& gpu, int percent, int one_block) {
+  const int wanted = std::max(gpu.shared_per_sm * percent / 100, one_block);
+  for (const int kibibytes : {8, 16, 32, 64, 100, 132, 164, 196}) {
+    if (kibibytes << 10 >= wanted) return std::min(kibibytes << 10, gpu.shared_per_sm);
+  }
+  return gpu.shared_per_sm;
+}
+
 }  // namespace
 
 int largest_block(const DeviceProfile& gpu, int registers) {
@@ -22,8 +31,8 @@ int largest_block(const DeviceProfile& gpu, int registers) {
                   warps_that_fit(gpu.registers_per_block, registers) * kThreadsPerWarp);
 }
 
-int resident_blocks(const DeviceProfile& gpu, int threads, int registers,
-                    std::size_t shared_bytes) {
+int resident_blocks(const DeviceProfile& gpu, int threads, int registers, std::size_t shared_bytes,
+                    int carveout) {
   constexpr int kSharedUnit = 128;
   if (threads > largest_block(gpu, registers) ||
       shared_bytes > static_cast<std::size_t>(gpu.opt_in_shared_per_block)) {
@@ -33,7 +42,8 @@ int resident_blocks(const DeviceProfile& gpu, int threads, int registers,
   const int shared = static_cast<int>(shared_bytes) + gpu.reserved_shared_per_block;
   return std::min({gpu.blocks_per_sm, gpu.threads_per_sm / kThreadsPerWarp / warps,
                    warps_that_fit(gpu.registers_per_sm, registers) / warps,
-                   gpu.shared_per_sm / kSharedUnit / std::max(units_for(shared, kSharedUnit), 1)});
+                   carved_out(gpu, carveout, shared) / kSharedUnit /
+                       std::max(units_for(shared, kSharedUnit), 1)});
 }
 
 }  // namespace warpsim

@@ -1,6 +1,7 @@
 // cuBLAS's handles, settings and copies.
 #include "libraries/blas.h"
 
+#include <utility>
 #include "report/fault_text.h"
 #include "runtime/base/real_runtime.h"
 #include "runtime/buffers/copies.h"
@@ -25,6 +26,8 @@ cublasStatus_t call(const char* name, const Body& body) {
       return CUBLAS_STATUS_NOT_INITIALIZED;
     case cudaErrorNotSupported:
       return CUBLAS_STATUS_NOT_SUPPORTED;
+    case cudaErrorInvalidPitchValue:
+      return CUBLAS_STATUS_MAPPING_ERROR;
     default:
       return CUBLAS_STATUS_EXECUTION_FAILED;
   }
@@ -35,8 +38,8 @@ cublasStatus_t copy_matrix(const char* name, int rows, int columns, int size, co
                            int from_step, void* to, int to_step, cudaMemcpyKind kind,
                            std::optional<cudaStream_t> stream = {}) {
   return call(name, [&](Runtime& rt) {
-    require(rows >= 0 && columns >= 0 && size > 0 && from_step > 0 && to_step > 0,
-            "a size or a step is out of range");
+    require(size > 0 && from_step > 0 && to_step > 0, "the size and the steps must be positive");
+    if (rows < 0 || columns < 0) fail(cudaErrorInvalidPitchValue, "a dimension is negative");
     const auto bytes = [&](std::size_t elements) { return elements * size; };
     const Copy copy(rt, {to, bytes(to_step)}, {from, bytes(from_step)},
                     {bytes(rows), static_cast<std::size_t>(columns)}, kind);
@@ -45,6 +48,17 @@ cublasStatus_t copy_matrix(const char* name, int rows, int columns, int size, co
 }
 
 }  // namespace
+
+WorkPtr Blas::submit(const std::vector<Matrix>& inputs, const std::vector<Matrix>& outputs,
+                     std::function<void(const Work&)> action) const {
+  if (device != this_thread().device) {
+    fail(cudaErrorInvalidDevice,
+         "the handle belongs to device " + std::to_string(device) + ", and device " +
+             std::to_string(this_thread().device) + " is current",
+         "Create a handle for each device, after cudaSetDevice.");
+  }
+  return submit_call(rt.streams, stream, inputs, outputs, std::move(action));
+}
 
 cublasStatus_t blas_call(const char* name, cublasHandle_t handle,
                          const std::function<void(Blas&)>& body) {
@@ -113,7 +127,10 @@ cublasStatus_t cublasGetStream(cublasHandle_t handle, cudaStream_t* stream) {
 }
 
 cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t mode) {
-  return blas_call("cublasSetPointerMode", handle, [&](Blas& blas) { blas.pointer_mode = mode; });
+  return blas_call("cublasSetPointerMode", handle, [&](Blas& blas) {
+    require(static_cast<unsigned>(mode) <= CUBLAS_POINTER_MODE_DEVICE, "there is no such mode");
+    blas.pointer_mode = mode;
+  });
 }
 
 cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t* mode) {
@@ -153,6 +170,18 @@ cublasStatus_t cublasSetVector(int n, int size, const void* from, int from_step,
 cublasStatus_t cublasGetVector(int n, int size, const void* from, int from_step, void* to,
                                int to_step) {
   return copy_matrix(__func__, 1, n, size, from, from_step, to, to_step, cudaMemcpyDeviceToHost);
+}
+
+cublasStatus_t cublasSetVectorAsync(int n, int size, const void* from, int from_step, void* to,
+                                    int to_step, cudaStream_t stream) {
+  return copy_matrix(__func__, 1, n, size, from, from_step, to, to_step, cudaMemcpyHostToDevice,
+                     stream);
+}
+
+cublasStatus_t cublasGetVectorAsync(int n, int size, const void* from, int from_step, void* to,
+                                    int to_step, cudaStream_t stream) {
+  return copy_matrix(__func__, 1, n, size, from, from_step, to, to_step, cudaMemcpyDeviceToHost,
+                     stream);
 }
 
 cublasStatus_t cublasSetMatrix(int rows, int columns, int size, const void* from, int from_step,

@@ -9,7 +9,6 @@
 
 #include <functional>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "libraries/matrix.h"
@@ -22,11 +21,10 @@ struct Blas {
 
   // Puts the running call on the handle's stream.
   WorkPtr submit(const std::vector<Matrix>& inputs, const std::vector<Matrix>& outputs,
-                 std::function<void(const Work&)> action) const {
-    return submit_call(rt.streams, stream, inputs, outputs, std::move(action));
-  }
+                 std::function<void(const Work&)> action) const;
 
   Runtime& rt;
+  int device = this_thread().device;
   cudaStream_t stream = nullptr;
   cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
   cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;

@@ -1,6 +1,7 @@
 // cuBLAS levels 2 and 3: each call's arguments, put as products.
 #include "libraries/blas_products.h"
-#include "runtime/buffers/copies.h"
+#include "report/fault_text.h"
+#include "runtime/buffers/regions.h"
 
 using namespace warpsim;
 
@@ -23,6 +24,7 @@ Operand moved_to(Operand operand, const void* data) {
 void gemm(const Blas& blas, const Gemm& g, int count = 1, Stride stride_a = 0, Stride stride_b = 0,
           Stride stride_c = 0) {
   require(count >= 0, "the batch's size is negative");
+  check_product(g.m, g.n, g.k, g.a, g.b, g.c);
   require(g.factors.beta != nullptr, "a scalar's pointer is null");
   std::vector<Product> products;
   for (int i = 0; i < count; ++i) {
@@ -38,6 +40,7 @@ void gemm(const Blas& blas, const Gemm& g, int count = 1, Stride stride_a = 0, S
 // The operands are arrays of pointers in device memory, which earlier work may have yet to fill.
 void gemm_by_pointers(const Blas& blas, const Gemm& g, int count) {
   require(count >= 0, "the batch's size is negative");
+  check_product(g.m, g.n, g.k, g.a, g.b, g.c);
   Runtime& rt = blas.rt;
   if (!rt.queue.run_early(rt.streams.predecessors(rt.streams[blas.stream]))) {
     unsupported("the simulator cannot run a batch by pointers behind a host function",
@@ -63,7 +66,11 @@ void gemm_by_pointers(const Blas& blas, const Gemm& g, int count) {
 
 // To a product, a vector with a step is a matrix of one row or one column alike.
 Matrix vector_of(const Blas& blas, const char* name, const Operand& vector, int length) {
-  require(vector.leading != 0, "a vector's step is 0");
+  if (vector.leading == 0) {
+    blas.rt.report_here(host_fault(
+        "misuse", this_thread().call + (": the step of " + std::string(name)) + " is 0",
+        "cuBLAS lets it pass, though its manual forbids it", "The step between neighbours is 1."));
+  }
   return {blas.rt.memory, name, vector.data, vector.type, 1, length, vector.leading};
 }
 
@@ -86,14 +93,29 @@ void ger(const Blas& blas, int m, int n, const Operand& x, const Operand& y, con
                   {alpha, nullptr, a.type});
 }
 
+std::optional<cudaDataType> type_of_sums(cublasComputeType_t compute) {
+  switch (compute) {
+    case CUBLAS_COMPUTE_16F:
+    case CUBLAS_COMPUTE_16F_PEDANTIC:
+      return CUDA_R_16F;
+    case CUBLAS_COMPUTE_64F:
+    case CUBLAS_COMPUTE_64F_PEDANTIC:
+      return CUDA_R_64F;
+    case CUBLAS_COMPUTE_32I:
+    case CUBLAS_COMPUTE_32I_PEDANTIC:
+      return CUDA_R_32I;
+    default:  // the rest are ways to compute fp32, and newer toolkits add more
+      return compute >= CUBLAS_COMPUTE_32F ? std::optional(CUDA_R_32F) : std::nullopt;
+  }
+}
+
 // The type of alpha and beta, if cuBLAS has that mix of types.
 cudaDataType scale_type(cublasComputeType_t compute, cudaDataType a, cudaDataType b,
                         cudaDataType c) {
-  cudaDataType scale = CUDA_R_32F;
-  if (compute == CUBLAS_COMPUTE_16F || compute == CUBLAS_COMPUTE_16F_PEDANTIC) scale = CUDA_R_16F;
-  if (compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC) scale = CUDA_R_64F;
+  const std::optional<cudaDataType> sums = type_of_sums(compute);
+  const cudaDataType scale = sums.value_or(CUDA_R_32F);
   const bool widened = size_of(a) == 2 && scale == CUDA_R_32F;
-  if (a != b || (a != scale && !widened) || (c != a && c != scale)) {
+  if (!sums || a != b || (a != scale && !widened) || (c != a && c != scale)) {
     fail(cudaErrorNotSupported, "cuBLAS has no product for that mix of types",
          "A and B share a type. C has their type or the compute type.");
   }

@@ -1,6 +1,7 @@
 #include "libraries/blas_products.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "report/fault_text.h"
@@ -27,22 +28,74 @@ Values scaled(double factor, const Matrix& matrix, std::size_t count, const Work
   return values;
 }
 
-void multiply(const Product& product, double alpha, double beta, const Work& work) {
+// Adds terms [first, last) of each element of one column.
+void accumulate(Values& sums, const Values& a, const double* b_column, std::size_t first,
+                std::size_t last) {
+  const std::size_t m = sums.size();
+  for (std::size_t p = first; p < last; ++p) {
+    for (std::size_t row = 0; row < m; ++row) sums[row] += b_column[p] * a[row + p * m];
+  }
+}
+
+// Sums in fp16 are rounded as a tensor core's are, after every 16 terms. Wider ones keep only their
+// type's range.
+void multiply(const Product& product, double alpha, double beta, cudaDataType sum_type,
+              const Work& work) {
   const std::size_t m = product.m;
   const std::size_t n = product.n;
   const std::size_t k = product.k;
+  const bool in_half = sum_type == CUDA_R_16F;
+  const std::size_t run = in_half ? 16 : k;
   Values c = scaled(beta, product.c, m * n, work);
   if (alpha != 0 && !c.empty()) {
     const Values a = arranged(product.a.read(work), product.transpose_a, m, k);
     const Values b = arranged(product.b.read(work), product.transpose_b, k, n);
     for (std::size_t column = 0; column < n && !work.queue->context().interrupted; ++column) {
-      for (std::size_t p = 0; p < k; ++p) {
-        const double factor = alpha * b[p + column * k];
-        for (std::size_t row = 0; row < m; ++row) c[row + column * m] += factor * a[row + p * m];
+      Values sums(m);
+      for (std::size_t first = 0; first < k; first += run) {
+        accumulate(sums, a, &b[column * k], first, std::min(first + run, k));
+        for (double& sum : sums) sum = (in_half ? rounded_to : within_range)(sum, sum_type);
       }
+      for (std::size_t row = 0; row < m; ++row) c[row + column * m] += alpha * sums[row];
     }
   }
   product.c.write(c);
+}
+
+// A GPU computes all of a call's results at once, while it still reads the factors.
+void check_apart(Context& context, const std::vector<Product>& products, bool reads_factors) {
+  std::map<std::uint64_t, std::uint64_t> results;  // each range's first address, by its end
+  const auto overlaps_results = [&](const Matrix& matrix, bool is_result) -> const Buffer* {
+    for (const Use& use : matrix.footprint(AccessKind::kLoad)) {
+      for (const auto [begin, end] : use.ranges) {
+        const std::uint64_t base = use.buffer->address;
+        const auto next = results.upper_bound(base + begin);
+        if (next != results.end() && next->second < base + end) return use.buffer.get();
+        if (is_result) results[base + end] = base + begin;
+      }
+    }
+    return nullptr;
+  };
+  const auto report = [&](const Buffer& buffer, const std::string& what, const char* remedy) {
+    context.report_here(
+        host_fault("race", this_thread().call + (" writes " + what) + ", in " + label(buffer),
+                   "cuBLAS returns no error, but the result is undefined", remedy));
+  };
+  for (const Product& product : products) {
+    if (const Buffer* buffer = overlaps_results(product.c, true)) {
+      return report(*buffer, "two results of the batch over each other",
+                    "Give each its own memory: the stride of C is at least ldc * n.");
+    }
+  }
+  if (!reads_factors) return;
+  for (const Product& product : products) {
+    for (const Matrix* factor : {&product.a, &product.b}) {
+      if (const Buffer* buffer = overlaps_results(*factor, false)) {
+        return report(*buffer, "its result over a factor",
+                      "A product cannot be made in place. Give the result its own buffer.");
+      }
+    }
+  }
 }
 
 // A warp instruction does 32 multiply-adds.
@@ -60,7 +113,7 @@ void check_cost(std::uint64_t limit, const std::vector<Product>& products) {
 
 }  // namespace
 
-Matrix Operand::stored(Memory& memory, const char* name, int rows, int columns) const {
+void Operand::check(const char* name, int rows, int columns) const {
   require(rows >= 0 && columns >= 0, "a dimension is negative");
   require(static_cast<unsigned>(operation) <= CUBLAS_OP_C, "there is no such cublasOperation_t");
   if (transposed()) std::swap(rows, columns);
@@ -70,12 +123,22 @@ Matrix Operand::stored(Memory& memory, const char* name, int rows, int columns) 
              ", and its columns have " + counted(rows, "element"),
          "cuBLAS is column-major: the leading dimension is the distance between columns.");
   }
+}
+
+Matrix Operand::stored(Memory& memory, const char* name, int rows, int columns) const {
+  check(name, rows, columns);
+  if (transposed()) std::swap(rows, columns);
   return {memory, name, data, type, rows, columns, leading};
+}
+
+void check_product(int m, int n, int k, const Operand& a, const Operand& b, const Operand& c) {
+  a.check("A", m, k);
+  b.check("B", k, n);
+  c.check("C", m, n);
 }
 
 Product product_of(Memory& memory, int m, int n, int k, const Operand& a, const Operand& b,
                    const Operand& c) {
-  require(m >= 0 && n >= 0 && k >= 0, "a dimension is negative");
   if (m == 0 || n == 0) return {};  // it needs no pointers
   return {m,
           n,
@@ -91,6 +154,7 @@ void submit_products(const Blas& blas, const std::vector<Product>& products,
                      const Factors& factors) {
   check_cost(blas.rt.instruction_limit, products);
   const Scalar alpha(blas, "alpha", factors.alpha, factors.type);
+  check_apart(blas.rt, products, !alpha.known_zero());
   std::optional<Scalar> beta;
   std::vector<Matrix> inputs = {alpha.on_device};
   std::vector<Matrix> outputs;
@@ -102,7 +166,7 @@ void submit_products(const Blas& blas, const std::vector<Product>& products,
   }
   blas.submit(inputs, outputs, [=](const Work& work) {
     for (const Product& product : products)
-      multiply(product, alpha.read(work), beta ? beta->read(work) : 1, work);
+      multiply(product, alpha.read(work), beta ? beta->read(work) : 1, factors.type, work);
   });
 }
 
@@ -110,12 +174,16 @@ void submit_sum(const Blas& blas, int m, int n, const Operand& a, const Operand&
                 const Operand& c, const Factors& factors) {
   const Scalar alpha(blas, "alpha", factors.alpha, factors.type);
   const Scalar beta(blas, "beta", factors.beta, factors.type);
+  a.check("A", m, n);
+  b.check("B", m, n);
   Memory& memory = blas.rt.memory;
   const Matrix first = alpha.known_zero() ? Matrix() : a.stored(memory, "A", m, n);
   const Matrix second = beta.known_zero() ? Matrix() : b.stored(memory, "B", m, n);
   const Matrix sum = c.stored(memory, "C", m, n);
-  require(!(a.data == c.data && a.transposed()) && !(b.data == c.data && b.transposed()),
-          "a matrix cannot be transposed in place");
+  for (const Operand& term : {a, b}) {
+    require(term.data != c.data || (!term.transposed() && term.leading == c.leading),
+            "in place, a matrix can change neither its transposition nor its leading dimension");
+  }
   blas.submit({first, second, alpha.on_device, beta.on_device}, {sum}, [=](const Work& work) {
     const std::size_t count = static_cast<std::size_t>(m) * n;
     Values values = arranged(scaled(alpha.read(work), first, count, work), a.transposed(), m, n);

@@ -9,7 +9,8 @@ namespace warpsim {
 
 // A matrix as a call describes it.
 struct Operand {
-  // As it is stored, given the shape of op(X). Fails if the leading dimension is too small.
+  // Both take the shape of op(X), and fail if the leading dimension is too small.
+  void check(const char* name, int rows, int columns) const;
   [[nodiscard]] Matrix stored(Memory& memory, const char* name, int rows, int columns) const;
   [[nodiscard]] bool transposed() const { return operation != CUBLAS_OP_N; }
 
@@ -27,9 +28,11 @@ struct Product {
 
 struct Factors {
   const void *alpha, *beta;
-  cudaDataType type;
+  cudaDataType type;  // of the sums too
 };
 
+// The dimensions alone, which cuBLAS checks even when there is nothing to compute.
+void check_product(int m, int n, int k, const Operand& a, const Operand& b, const Operand& c);
 Product product_of(Memory& memory, int m, int n, int k, const Operand& a, const Operand& b,
                    const Operand& c);
 // With no beta, C is added to.

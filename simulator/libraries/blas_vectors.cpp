@@ -29,6 +29,7 @@ void axpy(const Blas& blas, const Vectors& v, const void* alpha_pointer) {
   const Scalar alpha(blas, "alpha", alpha_pointer, v.type);
   blas.submit({v.x(), alpha.on_device}, {v.y()}, [alpha, x = v.x(), y = v.y()](const Work& work) {
     const double factor = alpha.read(work);
+    if (factor == 0) return;
     const Values addends = x.read(work);
     Values sums = y.read(work);
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += factor * addends[i];
@@ -59,26 +60,29 @@ void swap_vectors(const Blas& blas, const Vectors& v) {
   });
 }
 
-using Reduction = double (*)(const Values& x, const Values& y);
+using Reduction = double (*)(const Values& x, const Values& y, cudaDataType type);
 
-double dot(const Values& x, const Values& y) {
-  return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
+double dot(const Values& x, const Values& y, cudaDataType type) {
+  return std::inner_product(x.begin(), x.end(), y.begin(), 0.0, std::plus<>(),
+                            [&](double a, double b) { return within_range(a * b, type); });
 }
 
-double norm(const Values& x, const Values& /*y*/) {
+double norm(const Values& x, const Values& /*y*/, cudaDataType /*type*/) {
   return std::accumulate(x.begin(), x.end(), 0.0,
                          [](double a, double b) { return std::hypot(a, b); });
 }
 
-double absolute_sum(const Values& x, const Values& /*y*/) {
+double absolute_sum(const Values& x, const Values& /*y*/, cudaDataType /*type*/) {
   return std::accumulate(x.begin(), x.end(), 0.0,
                          [](double a, double b) { return a + std::abs(b); });
 }
 
-// Positions count from 1, as in Fortran.
+// Positions count from 1, as in Fortran. NaNs are passed over.
 template <int kSign>
-double extreme_position(const Values& x, const Values& /*y*/) {
-  const auto less = [](double a, double b) { return kSign * std::abs(a) < kSign * std::abs(b); };
+double extreme_position(const Values& x, const Values& /*y*/, cudaDataType /*type*/) {
+  const auto less = [](double a, double b) {
+    return std::isnan(a) ? !std::isnan(b) : kSign * std::abs(a) < kSign * std::abs(b);
+  };
   return x.empty()
              ? 0
              : static_cast<double>(std::max_element(x.begin(), x.end(), less) - x.begin() + 1);
@@ -89,15 +93,16 @@ void reduce(const Blas& blas, const Matrix& x, const Matrix& y, Reduction reduct
             cudaDataType type) {
   if (blas.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
     const Matrix out(blas.rt.memory, "the result", result, type, 1, 1, 1);
-    blas.submit({x, y}, {out},
-                [=](const Work& work) { out.write({reduction(x.read(work), y.read(work))}); });
+    blas.submit({x, y}, {out}, [=](const Work& work) {
+      out.write({reduction(x.read(work), y.read(work), x.type())});
+    });
     return;
   }
   check_on_host(blas.rt.memory, "the result", result);
   Streams& streams = blas.rt.streams;
   refuse_wait_in_capture(streams[blas.stream]);
   streams.wait_for(blas.submit({x, y}, {}, [=](const Work& work) {
-    store_value(result, type, reduction(x.read(work), y.read(work)));
+    store_value(result, type, reduction(x.read(work), y.read(work), x.type()));
   }));
 }
 

@@ -3,6 +3,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 
@@ -59,6 +60,17 @@ void store_value(void* to, cudaDataType type, double value) {
     result = static_cast<decltype(result)>(value);
     std::memcpy(to, &result, sizeof result);
   });
+}
+
+double rounded_to(double value, cudaDataType type) {
+  double storage = 0;
+  store_value(&storage, type, value);
+  return load_value(&storage, type);
+}
+
+double within_range(double value, cudaDataType type) {
+  const double rounded = rounded_to(value, type);
+  return std::isinf(rounded) ? rounded : value;
 }
 
 Matrix::Matrix(Memory& memory, const std::string& name, const void* pointer, cudaDataType type,

@@ -13,12 +13,16 @@
 
 namespace warpsim {
 
-// Every type is computed in double, and rounded once.
+// Every type is computed in double.
 using Values = std::vector<double>;
 
 std::size_t size_of(cudaDataType type);
 double load_value(const void* from, cudaDataType type);
 void store_value(void* to, cudaDataType type, double value);
+
+// Infinite if the type cannot hold it; else as it is.
+double within_range(double value, cudaDataType type);
+double rounded_to(double value, cudaDataType type);
 
 class Matrix {
  public:
@@ -28,6 +32,7 @@ class Matrix {
   Matrix(Memory& memory, const std::string& name, const void* pointer, cudaDataType type,
          std::int64_t rows, std::int64_t columns, std::int64_t step);
 
+  [[nodiscard]] cudaDataType type() const { return type_; }
   // Packed, column by column. An element that was never written is a fault of `work`.
   [[nodiscard]] Values read(const Work& work) const;
   void write(const Values& values) const;

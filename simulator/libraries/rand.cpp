@@ -18,9 +18,22 @@ using namespace warpsim;
 namespace {
 
 struct Generator {
+  Generator(curandRngType_t type, bool for_host) : type(type), for_host(for_host) {}
+  Generator(const Generator&) = delete;
+  Generator& operator=(const Generator&) = delete;
+  ~Generator() {
+    if (real != nullptr) WARPSIM_REAL(curandDestroyGenerator)(real);
+  }
+
+  // On a GPU, these make normal numbers only in pairs.
+  [[nodiscard]] bool needs_pairs() const {
+    return type == CURAND_RNG_PSEUDO_DEFAULT || type == CURAND_RNG_PSEUDO_XORWOW ||
+           type == CURAND_RNG_PSEUDO_MRG32K3A;
+  }
+
+  curandRngType_t type;
+  bool for_host;
   curandGenerator_t real = nullptr;
-  bool for_host = false;
-  bool needs_pairs = true;  // of normal numbers
   cudaStream_t stream = nullptr;
 };
 
@@ -54,12 +67,10 @@ curandStatus_t call(const char* name, const std::function<curandStatus_t(Runtime
 curandStatus_t create(const char* name, curandGenerator_t* handle, curandRngType_t type,
                       bool for_host) {
   return call(name, [&](Runtime&) {
-    Generator generator{nullptr, for_host,
-                        type < CURAND_RNG_QUASI_DEFAULT && type != CURAND_RNG_PSEUDO_PHILOX4_32_10};
+    const auto generator = std::make_shared<Generator>(type, for_host);
     curandGenerator_t& result = pointee(handle);
-    const curandStatus_t status = WARPSIM_REAL(curandCreateGeneratorHost)(&generator.real, type);
-    if (status == CURAND_STATUS_SUCCESS)
-      result = generators().add(std::make_shared<Generator>(generator));
+    const curandStatus_t status = WARPSIM_REAL(curandCreateGeneratorHost)(&generator->real, type);
+    if (status == CURAND_STATUS_SUCCESS) result = generators().add(generator);
     return status;
   });
 }
@@ -68,13 +79,14 @@ template <class Number, class Real, class... Parameters>
 curandStatus_t generate(const char* name, Real* real, curandGenerator_t handle, Number* out,
                         std::size_t count, Parameters... parameters) {
   return call(name, [&](Runtime& rt) {
-    const Generator& generator = generators()[handle];
+    const std::shared_ptr<Generator> owner = generators().share(handle);
+    const Generator& generator = *owner;
     if (generator.for_host) {
       rt.guard.lift();
       return real(generator.real, out, count, parameters...);
     }
-    // Normal numbers, which take two parameters, come in pairs. Only the GPU's generators insist.
-    if (sizeof...(parameters) == 2 && generator.needs_pairs && count % 2 != 0) {
+    // Normal numbers are those that take two parameters.
+    if (sizeof...(parameters) == 2 && generator.needs_pairs() && count % 2 != 0) {
       return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
     }
     const auto rows = static_cast<std::int64_t>(
@@ -84,8 +96,11 @@ curandStatus_t generate(const char* name, Real* real, curandGenerator_t handle, 
     const auto numbers = std::make_shared<std::vector<Number>>(count);
     const curandStatus_t status = real(generator.real, numbers->data(), count, parameters...);
     if (status == CURAND_STATUS_SUCCESS) {
-      submit_call(rt.streams, generator.stream, {}, {output},
-                  [=](const Work&) { output.write_bytes(numbers->data()); });
+      submit_call(rt.streams, generator.stream, {}, {output}, [=](const Work& work) {
+        output.write_bytes(numbers->data());
+        // A graph gives fresh numbers at each launch.
+        if (work.from_graph) real(owner->real, numbers->data(), count, parameters...);
+      });
     }
     return status;
   });
@@ -104,11 +119,10 @@ curandStatus_t curandCreateGeneratorHost(curandGenerator_t* handle, curandRngTyp
 // It frees device memory, and so waits for the device.
 curandStatus_t curandDestroyGenerator(curandGenerator_t handle) {
   return call(__func__, [&](Runtime& rt) {
-    const Generator generator = generators()[handle];
+    const bool for_host = generators()[handle].for_host;
     generators().remove(handle);
-    const curandStatus_t status = WARPSIM_REAL(curandDestroyGenerator)(generator.real);
-    if (!generator.for_host) rt.streams.wait_for_device(this_thread().device);
-    return status;
+    if (!for_host) rt.streams.wait_for_device(this_thread().device);
+    return CURAND_STATUS_SUCCESS;
   });
 }
 
@@ -116,6 +130,17 @@ curandStatus_t curandSetStream(curandGenerator_t handle, cudaStream_t stream) {
   return call(__func__, [&](Runtime&) {
     generators()[handle].stream = stream;
     return CURAND_STATUS_SUCCESS;
+  });
+}
+
+// The dynamic ordering leaves the order to the GPU, so the default will do. The CPU's lack it.
+curandStatus_t curandSetGeneratorOrdering(curandGenerator_t handle, curandOrdering_t ordering) {
+  return call(__func__, [&](Runtime&) {
+    const Generator& generator = generators()[handle];
+    const bool may_be_dynamic = !generator.for_host && generator.type != CURAND_RNG_PSEUDO_MT19937;
+    if (ordering == CURAND_ORDERING_PSEUDO_DYNAMIC && may_be_dynamic)
+      ordering = CURAND_ORDERING_PSEUDO_DEFAULT;
+    return WARPSIM_REAL(curandSetGeneratorOrdering)(generator.real, ordering);
   });
 }
 
@@ -137,7 +162,6 @@ curandStatus_t curandSetStream(curandGenerator_t handle, cudaStream_t stream) {
 
 SETTING(curandSetPseudoRandomGeneratorSeed, unsigned long long)
 SETTING(curandSetGeneratorOffset, unsigned long long)
-SETTING(curandSetGeneratorOrdering, curandOrdering_t)
 SETTING(curandSetQuasiRandomGeneratorDimensions, unsigned)
 PASS_ON(curandGenerateSeeds, (curandGenerator_t handle), generators()[handle].real)
 PASS_ON(curandGetVersion, (int* version), version)

@@ -17,6 +17,11 @@ std::string counted(std::uint64_t count, const std::string& noun);
 // "(16,16)"
 std::string extent_text(Extent extent);
 
+// Legal, but almost surely not meant.
+inline bool is_warning(const Fault& fault) {
+  return fault.kind == "leak" || fault.kind == "misuse";
+}
+
 // For the faults of host code.
 Fault host_fault(std::string kind, std::string message, std::string note, std::string remedy);
 

@@ -1,12 +1,6 @@
 #include "report/host_lines.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
-#include <fcntl.h>
-#include <link.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -15,8 +9,8 @@
 #include <map>
 #include <sstream>
 #include <string>
-#include <string_view>
 
+#include "report/binaries.h"
 #include "report/source.h"
 
 namespace warpsim {
@@ -29,52 +23,10 @@ std::map<void*, SourceLine>& known_lines() {
   return lines;
 }
 
-// What a program prints; nothing when it cannot be run.
-std::string output_of(std::vector<std::string> command) {
-  std::vector<char*> arguments(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
-  std::array<int, 2> channel{};
-  if (pipe2(channel.data(), O_CLOEXEC) != 0) return {};
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, channel[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  std::array<char*, 1> no_environment{};  // above all, no LD_PRELOAD
-  pid_t child = 0;
-  const int failed = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(),
-                                  no_environment.data());
-  posix_spawn_file_actions_destroy(&actions);
-  close(channel[1]);
-
-  std::string output;
-  std::array<char, 4096> chunk{};
-  for (ssize_t got = 0; (got = TEMP_FAILURE_RETRY(read(channel[0], chunk.data(), 4096))) > 0;) {
-    output.append(chunk.data(), got);
-  }
-  close(channel[0]);
-  if (failed == 0) waitpid(child, nullptr, 0);
-  return output;
-}
-
-// The binary that holds the code, unless it is the simulator or a library of the system.
-const link_map* user_binary(void* code) {
-  Dl_info info{};
-  Dl_info own{};
-  void* binary = nullptr;
-  if (dladdr1(code, &info, &binary, RTLD_DL_LINKMAP) == 0) return nullptr;
-  dladdr(reinterpret_cast<void*>(&capture_trace), &own);
-  if (info.dli_fbase == own.dli_fbase) return nullptr;
-  const auto* map = static_cast<const link_map*>(binary);
-  const std::string_view path = map->l_name;
-  return path.rfind("/lib", 0) == 0 || path.rfind("/usr/lib", 0) == 0 ? nullptr : map;
-}
-
 // addr2line answers each address with a line "0x...", then "file:line" for each inlined frame.
 void look_up(const link_map& binary, const Trace& frames) {
-  const std::string program = "/proc/" + std::to_string(getpid()) + "/exe";
   std::vector<std::string> command = {"addr2line", "--addresses", "--inlines", "-e",
-                                      *binary.l_name != '\0' ? binary.l_name : program};
+                                      path_of(binary)};
   for (void* frame : frames) {
     std::ostringstream call;
     call << std::hex << reinterpret_cast<std::uintptr_t>(frame) - 1 - binary.l_addr;

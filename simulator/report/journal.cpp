@@ -35,8 +35,13 @@ void Journal::report(const Fault& fault, bool ends_run) {
   if (recorded_faults_) {
     recorded_faults_->add(fault, ends_run);
   } else if (faults_.add(fault, ends_run)) {
+    if (run_file_ && !closed_) run_file_->write_so_far(faults_);
     print_fault(fault);
   }
+}
+
+bool Journal::has_faults() const {
+  return !std::all_of(current_faults().begin(), current_faults().end(), is_warning);
 }
 
 bool Journal::has_fault(const std::string& kind) const {
@@ -49,7 +54,8 @@ void Journal::print_fault(const Fault& fault) {
   flush_program_output();
   const bool names_kind = fault.message.rfind(fault.kind, 0) == 0;
   const std::string kind = names_kind ? "" : fault.kind + ": ";
-  std::fprintf(stderr, "✗ %s%s\n", kind.c_str(), fault_text(fault).c_str());
+  std::fprintf(stderr, "%s %s%s\n", is_warning(fault) ? "warning:" : "✗", kind.c_str(),
+               fault_text(fault).c_str());
 }
 
 bool Journal::print(const std::string& text, bool shown) {

@@ -23,8 +23,8 @@ class Journal {
   void report(const Fault& fault, bool ends_run = false);
   // One thread's printf. False once the limit on output is reached.
   bool print(const std::string& text, bool shown);
-  // In this recording, if one is being made.
-  [[nodiscard]] bool has_faults() const { return !current_faults().empty(); }
+  // In this recording, if one is being made. Warnings do not count.
+  [[nodiscard]] bool has_faults() const;
   [[nodiscard]] bool has_fault(const std::string& kind) const;
 
   // Launches are written in the order of issue, whatever order they run in.

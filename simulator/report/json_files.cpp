@@ -124,6 +124,14 @@ void write_whole(const std::string& path, const std::function<void(std::ostream&
   std::remove(draft.c_str());
 }
 
+// Up to the first launch.
+void write_head(std::ostream& file, const char* ending, const FaultList& faults) {
+  file << R"({"version":)" << kVersion << R"(,"ended":)" << text_of(ending)
+       << R"(,"faults_omitted":)" << faults.omitted() << ",\n"
+       << R"("faults":)" << text_of(faults_json(faults.faults())) << ",\n"
+       << R"("kernels":[)";
+}
+
 }  // namespace
 
 RunFile::RunFile(std::string path)
@@ -137,13 +145,17 @@ void RunFile::add(const Launch& launch) {
   std::fputs(text_of(launch_json(launch)).c_str(), launches_.get());
 }
 
+void RunFile::write_so_far(const FaultList& faults) const {
+  write_whole(path_, [&](std::ostream& file) {
+    write_head(file, "abrupt", faults);
+    file << "]}\n";
+  });
+}
+
 void RunFile::write(const char* ending, const FaultList& faults) {
   if (!launches_) return;
   write_whole(path_, [&](std::ostream& file) {
-    file << R"({"version":)" << kVersion << R"(,"ended":)" << text_of(ending)
-         << R"(,"faults_omitted":)" << faults.omitted() << ",\n"
-         << R"("faults":)" << text_of(faults_json(faults.faults())) << ",\n"
-         << R"("kernels":[)";
+    write_head(file, ending, faults);
     std::rewind(launches_.get());
     std::array<char, 4096> chunk{};
     while (const std::size_t got = std::fread(chunk.data(), 1, chunk.size(), launches_.get())) {

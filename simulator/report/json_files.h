@@ -16,6 +16,8 @@ class RunFile {
   explicit RunFile(std::string path);
 
   void add(const Launch& launch);
+  // The faults alone, which stand if the program is killed or ends with _exit().
+  void write_so_far(const FaultList& faults) const;
   void write(const char* ending, const FaultList& faults);
 
  private:

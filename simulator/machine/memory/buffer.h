@@ -1,6 +1,7 @@
 // An allocation, with what the runtime knows of it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -11,12 +12,14 @@
 
 namespace warpsim {
 
-// A pool of stream-ordered memory. It keeps nothing back, so only its accounts are simulated.
+// A pool of stream-ordered memory. Only its accounts are simulated.
 struct Pool {
   int device = 0;
   unsigned open_to = 0;  // bit i: device i may touch the pool's memory
   std::uint64_t used = 0, most_used = 0;
   std::uint64_t release_threshold = 0;
+  std::uint64_t grown_to = 0, most_reserved = 0;  // the first since it was last trimmed
+  std::array<int, 3> reuse_policies = {1, 1, 1};
 };
 
 // What the program has said about a page of managed memory. Pages do not really move.

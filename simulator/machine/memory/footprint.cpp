@@ -35,22 +35,31 @@ void FootprintRecorder::add(const GlobalTouch& touch) {
       index_.try_emplace({&buffer, touch.kind, &touch.where}, entries_.size());
   if (is_new) {
     const auto owner = std::const_pointer_cast<Buffer>(buffer.shared_from_this());
-    entries_.push_back({{owner, touch.kind, &touch.where, {}}, ByteSet(buffer.size)});
+    entries_.push_back({{owner, touch.kind, &touch.where, {}}, {}});
   }
-  entries_[at->second].bytes.insert(touch.offset, touch.bytes);
+  auto& pieces = entries_[at->second].pieces;
+  for (std::size_t offset = touch.offset, end = offset + touch.bytes; offset < end;) {
+    const std::size_t within = offset % kPieceBytes;
+    const std::size_t bytes = std::min(end - offset, kPieceBytes - within);
+    pieces.try_emplace(offset - within, kPieceBytes).first->second.insert(within, bytes);
+    offset += bytes;
+  }
 }
 
 Footprint FootprintRecorder::finish() const {
   Footprint footprint;
-  for (const auto& [use, bytes] : entries_) {
-    Use& result = footprint.emplace_back(use);
-    const std::size_t size = use.buffer->size;
-    for (std::size_t begin = bytes.next(true, 0, size); begin < size;) {
-      const std::size_t end = bytes.next(false, begin, size);
-      result.ranges.push_back({begin, end});
-      begin = bytes.next(true, end, size);
+  for (const auto& [use, pieces] : entries_) {
+    std::vector<Range>& ranges = footprint.emplace_back(use).ranges;
+    for (const auto& [first, bytes] : pieces) {
+      for (std::size_t begin = bytes.next(true, 0, kPieceBytes); begin < kPieceBytes;) {
+        const std::size_t end = bytes.next(false, begin, kPieceBytes);
+        if (ranges.empty() || ranges.back().end != first + begin)
+          ranges.push_back({first + begin, 0});
+        ranges.back().end = first + end;
+        begin = bytes.next(true, end, kPieceBytes);
+      }
     }
-    if (result.ranges.empty()) footprint.pop_back();
+    if (ranges.empty()) footprint.pop_back();
   }
   return footprint;
 }

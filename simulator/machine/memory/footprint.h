@@ -46,9 +46,12 @@ class FootprintRecorder {
   [[nodiscard]] bool signalled_host() const { return signalled_host_; }
 
  private:
+  // Bytes are marked in pieces, so that the cost follows what is touched and not the buffer's size.
+  static constexpr std::size_t kPieceBytes = 16 << 10;
+
   struct Entry {
     Use use;
-    ByteSet bytes;
+    std::map<std::size_t, ByteSet> pieces;  // by their first offset
   };
 
   std::vector<Entry> entries_;  // in the order first seen, so that reports are the same every run

@@ -1,6 +1,7 @@
 // The memcpy and memset functions.
 #include "report/fault_text.h"
 #include "runtime/buffers/copies.h"
+#include "runtime/buffers/fills.h"
 #include "runtime/host/entry.h"
 
 using namespace warpsim;

@@ -32,6 +32,26 @@ std::size_t default_limit(cudaLimit limit) {
   fail(cudaErrorInvalidValue, "there is no such limit");
 }
 
+std::size_t checked_limit(const Device& device, cudaLimit limit, std::size_t value) {
+  constexpr std::size_t kStackUnit = 16;
+  constexpr std::size_t kLargestStack = 512 << 10;
+  constexpr std::size_t kLargestFetch = 128;
+  default_limit(limit);
+  if ((limit == cudaLimitMallocHeapSize && device.heap_in_use) ||
+      (limit == cudaLimitPrintfFifoSize && device.printf_in_use)) {
+    fail(cudaErrorInvalidValue,
+         std::string("a kernel that calls ") +
+             (limit == cudaLimitMallocHeapSize ? "malloc" : "printf") +
+             " has been launched already",
+         "Set the limit before the first launch.");
+  }
+  require(limit != cudaLimitMaxL2FetchGranularity || value <= kLargestFetch,
+          "a fetch takes at most 128 bytes");
+  if (limit != cudaLimitStackSize) return value;
+  require(value <= kLargestStack, "a thread's stack takes at most 512 KiB");
+  return round_up(value, kStackUnit);
+}
+
 // Like compute-sanitizer, it takes what only the reset frees for a leak.
 void reset_device(Runtime& rt, int device) {
   rt.queue.finish(rt.streams.work_on(device));
@@ -50,7 +70,8 @@ void reset_device(Runtime& rt, int device) {
   rt.memory.set_heap_capacity(device, kDefaultHeapBytes);
   rt.streams.reset(device);
   rt.modules.reset(device);
-  rt.devices[device] = {};
+  // Only a new process recovers from a kernel's death.
+  rt.devices[device].sticky_error = std::exchange(rt.devices[device], {}).sticky_error;
   this_thread().last_error = cudaSuccess;
 }
 
@@ -102,8 +123,9 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
   return api_query(__func__, [&](Runtime&) {
-    std::snprintf(&pointee(text), std::max(length, 0), "0000:%02x:00.0",
-                  checked_device(device) + 1);
+    const int needed = std::snprintf(&pointee(text), std::max(length, 0), "0000:%02x:00.0",
+                                     checked_device(device) + 1);
+    require(needed < length, "the array is too short");
   });
 }
 
@@ -124,6 +146,8 @@ WARPSIM_EXPORT cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return api_query(__func__, [&](Runtime& rt) {
     require((flags & ~cudaDeviceMask) == 0, "there is no such flag");
+    require(__builtin_popcount(flags & cudaDeviceScheduleMask) <= 1,
+            "the flags name more than one way to wait");
     rt.device().flags = flags | cudaDeviceMapHost;
   });
 }
@@ -134,8 +158,8 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api_call(__func__, [&](Runtime& rt) {
-    default_limit(limit);
-    rt.device().limits[limit] = value;
+    rt.captures.refuse_unsafe_call();
+    rt.device().limits[limit] = checked_limit(rt.device(), limit, value);
     if (limit == cudaLimitMallocHeapSize) rt.memory.set_heap_capacity(this_thread().device, value);
   });
 }
@@ -147,7 +171,10 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
-  return api_call(__func__, [&](Runtime& rt) { rt.device().cache_config = config; });
+  return api_call(__func__, [&](Runtime& rt) {
+    require_known(config);
+    rt.device().cache_config = config;
+  });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {

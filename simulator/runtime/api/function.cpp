@@ -52,6 +52,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     const LoadedKernel& kernel = kernel_of(rt, function);
     cudaFuncAttributes& result = pointee(attributes) = {};
     result.sharedSizeBytes = kernel.kernel->static_shared_bytes;
+    result.constSizeBytes = kernel.constant_bytes;
     result.localSizeBytes = kernel.local_bytes;
     result.maxThreadsPerBlock = kernel.max_threads();
     result.numRegs = kernel.registers != 0 ? kernel.registers : kAssumedRegisters;
@@ -93,11 +94,14 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
   });
 }
 
-// The next two are hints.
-cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache /*config*/) {
-  return api_call(__func__, [&](Runtime& rt) { kernel_of(rt, function); });
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache config) {
+  return api_call(__func__, [&](Runtime& rt) {
+    require_known(config);
+    kernel_of(rt, function).cache_config = config;
+  });
 }
 
+// A hint.
 WARPSIM_EXPORT cudaError_t cudaFuncSetSharedMemConfig(const void* function, cudaSharedMemConfig) {
   return api_call(__func__, [&](Runtime& rt) { kernel_of(rt, function); });
 }
@@ -115,15 +119,17 @@ WARPSIM_EXPORT_AS(cudaGetKernel, get_kernel, (const void** kernel, const void* f
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function,
                                                           int threads, size_t dynamic_shared) {
-  return api_call(__func__, [&](Runtime& rt) {
-    pointee(blocks) = resident_blocks(kernel_of(rt, function), threads, dynamic_shared);
-  });
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+      blocks, function, threads, dynamic_shared, cudaOccupancyDefault);
 }
 
 // The header's templates all come here, so it is counted under the name that programs write.
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    int* blocks, const void* function, int threads, size_t dynamic_shared, unsigned /*flags*/) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, dynamic_shared);
+    int* blocks, const void* function, int threads, size_t dynamic_shared, unsigned flags) {
+  return api_call("cudaOccupancyMaxActiveBlocksPerMultiprocessor", [&](Runtime& rt) {
+    require(flags <= cudaOccupancyDisableCachingOverride, "there is no such flag");
+    pointee(blocks) = resident_blocks(kernel_of(rt, function), threads, dynamic_shared);
+  });
 }
 
 // The default device has so few multiprocessors that a large cluster may not fit. It runs all the

@@ -48,10 +48,17 @@ cudaGraphExecUpdateResult update(Graph& graph, const Graph& source) {
   if (!std::equal(graph.nodes.begin(), graph.nodes.end(), source.nodes.begin(), same_type)) {
     return cudaGraphExecUpdateErrorNodeTypeChanged;
   }
+  const auto fits = [](auto& old, auto& updated) {
+    return !old.second.task || updated.second.task->can_replace(*old.second.task);
+  };
+  if (!std::equal(graph.nodes.begin(), graph.nodes.end(), source.nodes.begin(), fits)) {
+    return cudaGraphExecUpdateErrorParametersChanged;
+  }
   auto newer = source.nodes.begin();
   for (auto& [handle, node] : graph.nodes) {
     node.task = newer->second.task;
     node.trace = newer->second.trace;
+    node.memory = newer->second.memory;
     node.child = newer++->second.child;
   }
   return cudaGraphExecUpdateSuccess;
@@ -108,6 +115,7 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t original) {
   return api_call(__func__, [&](Runtime& rt) {
     const Graph& source = rt.graphs.graphs[original];
+    source.refuse_with_memory("be cloned");
     pointee(clone) = rt.graphs.graphs.add(std::make_shared<Graph>());
     std::map<cudaGraphNode_t, cudaGraphNode_t> twins;
     for (const auto& [handle, node] : source.nodes) twins[handle] = rt.graphs.add_node(*clone, {});
@@ -131,11 +139,20 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* twin, cudaGraphNode_t orig
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t handle,
-                                 unsigned long long /*flags*/) {
+                                 unsigned long long flags) {
   return api_call(__func__, [&](Runtime& rt) {
-    const Graph& graph = rt.graphs.graphs[handle];
+    constexpr unsigned long long kKnown =
+        cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUpload |
+        cudaGraphInstantiateFlagDeviceLaunch | cudaGraphInstantiateFlagUseNodePriority;
+    cudaGraphExec_t& result = pointee(exec);
+    Graph& graph = rt.graphs.graphs[handle];
+    require((flags & ~kKnown) == 0, "there is no such flag");
     static_cast<void>(graph.in_order());
-    pointee(exec) = rt.graphs.execs.add(std::make_shared<GraphExec>(GraphExec{graph, {}}));
+    if (!graph.instance.expired()) graph.refuse_with_memory("have two instances at once");
+    const bool frees = (flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0;
+    const auto instance = std::make_shared<GraphExec>(GraphExec{{graph.nodes, {}}, frees, {}});
+    graph.instance = instance;
+    result = rt.graphs.execs.add(instance);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/base/real_runtime.h"
 #include "runtime/buffers/copies.h"
+#include "runtime/buffers/fills.h"
 #include "runtime/host/entry.h"
 #include "runtime/kernels/kernel_task.h"
 #include "runtime/work/tasks.h"
@@ -22,25 +23,21 @@ MakeTask task_for(const cudaKernelNodeParams* p) {
 }
 
 MakeTask task_for(const cudaMemcpy3DParms* p) {
-  return [p](Runtime& rt) { return Copy(rt, pointee(p)).task(); };
+  return [p](Runtime& rt) { return Copy(rt, pointee(p)).graph_task(); };
 }
 
 MakeTask task_for(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return [=](Runtime& rt) { return Copy(rt, {to}, {from}, {bytes}, kind).task(); };
+  return [=](Runtime& rt) { return Copy(rt, {to}, {from}, {bytes}, kind).graph_task(); };
 }
 
 MakeTask task_for(const cudaMemsetParams* p) {
-  return [p](Runtime& rt) {
-    const unsigned size = pointee(p).elementSize;
-    require(size == 1 || size == 2 || size == 4, "an element takes 1, 2 or 4 bytes");
-    return Fill(rt, {p->dst, p->pitch}, {p->width * size, p->height}, p->value, size).task();
-  };
+  return [p](Runtime& rt) { return Fill(rt, pointee(p)).task(); };
 }
 
 MakeTask task_for(const cudaHostNodeParams* p) {
   return [p](Runtime& rt) {
-    require(pointee(p).fn != nullptr, "the function is null");
-    return host_task(rt.idle_runner, [call = *p] { call.fn(call.userData); });
+    const auto [function, data] = pointee(p);
+    return host_task(rt.idle_runner, function, data);
   };
 }
 
@@ -64,6 +61,8 @@ cudaError_t change(const char* call, std::optional<cudaGraphExec_t> exec, cudaGr
     Node& node = exec ? rt.graphs.execs[*exec].graph.node(handle) : rt.graphs.node(handle);
     Node changed = node_for(make(rt), capture_trace(), node.after);
     require(changed.type == node.type, "the node is of another type");
+    require(!exec || changed.task->can_replace(*node.task),
+            "an executable graph's node cannot change its direction, or the shape of several rows");
     node.task = changed.task;
     node.trace = changed.trace;
   });
@@ -72,6 +71,7 @@ cudaError_t change(const char* call, std::optional<cudaGraphExec_t> exec, cudaGr
 // With no array, the API only counts.
 void give(const Nodes& nodes, cudaGraphNode_t* array, size_t* count) {
   const size_t room = pointee(count);
+  require(array == nullptr || room > 0, "the array has no room");
   *count = array == nullptr ? nodes.size() : std::min(room, nodes.size());
   for (size_t i = 0; array != nullptr && i < room; ++i) array[i] = i < *count ? nodes[i] : nullptr;
 }
@@ -124,6 +124,7 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
                                        const cudaGraphNode_t* after, size_t count,
                                        cudaGraph_t child) {
   return api_call(__func__, [&](Runtime& rt) {
+    rt.graphs.graphs[child].refuse_with_memory("be a child");
     Node parent;
     parent.type = cudaGraphNodeTypeGraph;
     parent.after = list_of(after, count);
@@ -135,6 +136,7 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t handle) {
   return api_call(__func__, [&](Runtime& rt) {
     Graph& graph = rt.graphs.owner_of(handle);
+    graph.refuse_with_memory("lose a node");
     require(graph.nodes.erase(handle) != 0, "the node has been destroyed");
     for (auto& [other, node] : graph.nodes) {
       node.after.erase(std::remove(node.after.begin(), node.after.end(), handle), node.after.end());
@@ -150,6 +152,7 @@ WARPSIM_EXPORT_AS(cudaGraphAddDependencies, add_dependencies,
     for (size_t i = 0; i < last_argument(fourth, fifth); ++i) {
       graph.node(pointee(from + i));
       Nodes& after = graph.node(pointee(to + i)).after;
+      require(from[i] != to[i], "a node cannot depend on itself");
       require(std::count(after.begin(), after.end(), from[i]) == 0,
               "the dependency exists already");
       after.push_back(from[i]);
@@ -197,7 +200,11 @@ cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, unsigned enabled) {
   return api_call(__func__, [&](Runtime& rt) {
-    rt.graphs.execs[exec].graph.node(node).enabled = enabled != 0;
+    Node& target = rt.graphs.execs[exec].graph.node(node);
+    require(target.type == cudaGraphNodeTypeKernel || target.type == cudaGraphNodeTypeMemcpy ||
+                target.type == cudaGraphNodeTypeMemset,
+            "only a kernel, a copy or a memset can be disabled");
+    target.enabled = enabled != 0;
   });
 }
 

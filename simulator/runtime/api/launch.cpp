@@ -30,8 +30,9 @@ Configurations& configurations() {
 
 void launch(Runtime& rt, const void* function, const LaunchShape& shape, void** arguments,
             cudaStream_t handle, const Trace& trace) {
+  Stream* target = nullptr;
   try {
-    Stream& stream = rt.streams[handle];
+    Stream& stream = *(target = &rt.streams[handle]);
     const int device = this_thread().device;
     const LoadedKernel& kernel = rt.modules.kernel(function, device);
     if (stream.device != device) {
@@ -43,6 +44,7 @@ void launch(Runtime& rt, const void* function, const LaunchShape& shape, void** 
     rt.streams.submit(stream, std::make_shared<KernelTask>(rt, kernel, shape, arguments), {},
                       trace);
   } catch (ApiError& error) {
+    if (target != nullptr) spoil_capture(*target);
     if (error.fault) error.fault->where = host_line(trace);
     throw;
   }
@@ -146,8 +148,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return api_call(__func__, [&](Runtime& rt) {
-    require(function != nullptr, "the function is null");
-    rt.streams.submit(rt.streams[stream], host_task(rt.idle_runner, [=] { function(data); }));
+    rt.streams.submit(rt.streams[stream], host_task(rt.idle_runner, function, data));
   });
 }
 
@@ -156,7 +157,8 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
   return api_call(__func__, [&](Runtime& rt) {
     require(callback != nullptr && flags == 0, "the callback is null, or the flags are not 0");
     refuse_wait_in_capture(rt.streams[stream]);
-    rt.streams.submit(rt.streams[stream],
-                      host_task(rt.idle_runner, [=] { callback(stream, cudaSuccess, data); }));
+    rt.streams.submit(rt.streams[stream], callback_task(rt.idle_runner, [=](cudaError_t status) {
+                        callback(stream, status, data);
+                      }));
   });
 }

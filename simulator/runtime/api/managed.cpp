@@ -4,7 +4,7 @@
 
 #include "report/fault_text.h"
 #include "runtime/base/real_runtime.h"
-#include "runtime/buffers/copies.h"
+#include "runtime/buffers/regions.h"
 #include "runtime/host/entry.h"
 #include "runtime/work/tasks.h"
 

@@ -23,6 +23,10 @@ std::size_t saturated_product(std::size_t a, std::size_t b) {
   return __builtin_mul_overflow(a, b, &product) ? std::numeric_limits<std::size_t>::max() : product;
 }
 
+std::size_t pitch_for(std::size_t width, std::size_t rows) {
+  return rows == 0 ? 0 : std::max(width, round_up(width, kPitchAlignment));
+}
+
 // Freeing waits for the devices that may be using the memory.
 void free_now(Runtime& rt, void* pointer, Buffer::Origin origin) {
   if (pointer == nullptr) return;
@@ -32,7 +36,7 @@ void free_now(Runtime& rt, void* pointer, Buffer::Origin origin) {
     const bool in_use = rt.memory.reachable(*buffer, device) || device == this_thread().device;
     if (in_use && !rt.streams.work_on(device).empty()) rt.streams.wait_for_device(device);
   }
-  release(rt, *buffer);
+  if (!return_to_graph(rt.graphs, *buffer)) release(rt, *buffer);
 }
 
 Buffer* live_buffer_at(Memory& memory, const void* pointer) {
@@ -54,15 +58,15 @@ Buffer& host_buffer_at(Memory& memory, const void* pointer) {
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   return api_call(__func__, [&](Runtime& rt) {
-    void*& result = pointee(pointer);
+    void*& result = pointee(pointer) = nullptr;
     result = allocate_now(rt, Kind::kDevice, bytes);
   });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
   return api_call(__func__, [&](Runtime& rt) {
-    void*& result = pointee(pointer);
-    pointee(pitch) = std::max(width, round_up(width, kPitchAlignment));
+    void*& result = pointee(pointer) = nullptr;
+    pointee(pitch) = pitch_for(width, height);
     result = allocate_now(rt, Kind::kDevice, saturated_product(*pitch, height));
   });
 }
@@ -70,7 +74,8 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
   return api_call(__func__, [&](Runtime& rt) {
     cudaPitchedPtr& result = pointee(pitched);
-    const std::size_t pitch = std::max(extent.width, round_up(extent.width, kPitchAlignment));
+    const std::size_t pitch =
+        pitch_for(extent.width, saturated_product(extent.height, extent.depth));
     const std::size_t bytes =
         saturated_product(pitch, saturated_product(extent.height, extent.depth));
     result = {allocate_now(rt, Kind::kDevice, bytes), pitch, extent.width, extent.height};
@@ -79,7 +84,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
   return api_call(__func__, [&](Runtime& rt) {
-    void*& result = pointee(pointer);
+    void*& result = pointee(pointer) = nullptr;
     require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost, "there is no such flag");
     result = allocate_now(rt, Kind::kManaged, bytes, flags);
   });
@@ -89,7 +94,7 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   return api_call(__func__, [&](Runtime& rt) {
     constexpr unsigned kKnown =
         cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
-    void*& result = pointee(pointer);
+    void*& result = pointee(pointer) = nullptr;
     require((flags & ~kKnown) == 0, "there is no such flag");
     result = allocate_now(rt, Kind::kPinned, bytes, flags | cudaHostAllocMapped);
   });
@@ -97,13 +102,17 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
 
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
   return api_call(__func__, [&](Runtime& rt) {
-    void*& result = pointee(pointer);
+    void*& result = pointee(pointer) = nullptr;
     result = allocate_now(rt, Kind::kPinned, bytes, cudaHostAllocMapped);
   });
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return api_call(__func__, [&](Runtime& rt) {
+    constexpr unsigned kKnown = cudaHostRegisterPortable | cudaHostRegisterMapped |
+                                cudaHostRegisterIoMemory | cudaHostRegisterReadOnly;
+    rt.captures.refuse_unsafe_call();
+    require((flags & ~kKnown) == 0, "there is no such flag");
     const std::uint64_t address = address_of(pointer);
     require(bytes > 0 && is_mapped(address, address + bytes),
             "the range is not the program's memory");

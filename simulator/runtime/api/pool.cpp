@@ -27,50 +27,112 @@ cudaMemPool_t current_pool(Runtime& rt, int device) {
   return chosen != nullptr ? chosen : default_pool(rt, device);
 }
 
-void submit_to_all_of(Runtime& rt, Buffer& buffer, Stream& stream, const char* subject,
-                      std::function<void(const Work&)> action) {
+TaskPtr task_on_all_of(Buffer& buffer, const char* subject,
+                       std::function<void(const Work&)> action) {
   const Use all{buffer.shared_from_this(), AccessKind::kStore, nullptr, {{0, buffer.size}}};
-  rt.streams.submit(stream, memory_task({}, subject, {all}, std::move(action)));
+  return memory_task({}, subject, {all}, std::move(action));
+}
+
+// Allocating or freeing a graph's memory only makes it forget what it held.
+TaskPtr graph_memory_task(Buffer& buffer, const char* subject,
+                          const std::shared_ptr<GraphMemory>& memory) {
+  return task_on_all_of(buffer, subject,
+                        [&buffer, memory](const Work&) { buffer.written.erase(0, buffer.size); });
+}
+
+void capture_node(Runtime& rt, Stream& stream, cudaGraphNodeType type, TaskPtr task,
+                  std::shared_ptr<GraphMemory> memory) {
+  Node node = node_for(std::move(task), capture_trace(), {});
+  node.type = type;
+  node.memory = std::move(memory);
+  rt.captures.add(stream, std::move(node));
 }
 
 void* allocate_in(Runtime& rt, Stream& stream, cudaMemPool_t handle, std::size_t bytes) {
   const std::shared_ptr<Pool>& pool = rt.pools.share(handle);
   if (bytes == 0) return nullptr;
+  if (!stream.capturing) rt.captures.refuse_unsafe_call();
   Buffer& buffer = allocate(rt.memory, Allocation::Kind::kDevice, bytes);
   buffer.device = pool->device;
-  buffer.pool = pool;
-  pool->most_used = std::max(pool->most_used, pool->used += bytes);
-  // A graph allocates afresh at each launch.
-  submit_to_all_of(rt, buffer, stream, "the allocation",
-                   [&buffer](const Work&) { buffer.written.erase(0, buffer.size); });
+  if (stream.capturing) {
+    const auto memory = rt.graphs.add_memory(rt.memory, buffer);
+    capture_node(rt, stream, cudaGraphNodeTypeMemAlloc,
+                 graph_memory_task(buffer, "the allocation", memory), memory);
+  } else {
+    buffer.pool = pool;
+    pool->used += bytes;
+    for (std::uint64_t* most : {&pool->most_used, &pool->most_reserved, &pool->grown_to}) {
+      *most = std::max(*most, pool->used);
+    }
+    rt.streams.submit(stream, task_on_all_of(buffer, "the allocation", [](const Work&) {}));
+  }
   return pointer_to(buffer.address);
 }
 
-void free_in(Runtime& rt, Stream& stream, Buffer& buffer) {
-  buffer.freed_by = capture_trace();
-  buffer.free_queued = buffer.may_outlive = true;
-  // In a graph, the address stays the graph's for as long as a copy of this task lives.
-  std::shared_ptr<Buffer> lease;
-  if (stream.capturing) lease.reset(&buffer, [&rt](Buffer* leased) { rt.memory.release(*leased); });
-  submit_to_all_of(rt, buffer, stream, "cudaFreeAsync", [&rt, &buffer, lease](const Work&) {
-    if (!lease) release(rt, buffer);
-  });
+void capture_free(Runtime& rt, Stream& stream, Buffer& buffer) {
+  const auto memory = rt.graphs.memory_of(buffer);
+  if (!memory) {
+    fail(cudaErrorInvalidValue, "a graph can free only what a graph has allocated",
+         "Move the call after cudaStreamEndCapture.");
+  }
+  // What its own graph frees, nothing else may.
+  const auto& nodes = rt.graphs.graphs[stream.capturing.capture->graph].nodes;
+  buffer.free_queued = std::any_of(nodes.begin(), nodes.end(),
+                                   [&](auto& entry) { return entry.second.memory == memory; });
+  capture_node(rt, stream, cudaGraphNodeTypeMemFree,
+               graph_memory_task(buffer, "cudaFreeAsync", memory), memory);
 }
 
-// The pool keeps nothing back, so what it has reserved is what is in use.
-std::uint64_t* counter_of(Pool& pool, cudaMemPoolAttr attribute) {
+void free_in(Runtime& rt, Stream& stream, Buffer& buffer) {
+  if (stream.capturing) return capture_free(rt, stream, buffer);
+  rt.captures.refuse_unsafe_call();
+  if (const auto memory = return_to_graph(rt.graphs, buffer)) {
+    rt.streams.submit(stream, graph_memory_task(buffer, "cudaFreeAsync", memory));
+    return;
+  }
+  buffer.freed_by = capture_trace();
+  buffer.free_queued = buffer.may_outlive = true;
+  rt.streams.submit(stream, task_on_all_of(buffer, "cudaFreeAsync",
+                                           [&rt, &buffer](const Work&) { release(rt, buffer); }));
+}
+
+std::uint64_t reserved_by(const Pool& pool) {
+  return std::max(pool.used, std::min(pool.grown_to, pool.release_threshold));
+}
+
+// Null if the attribute is no policy for reuse.
+int* policy_of(Pool& pool, cudaMemPoolAttr attribute) {
+  const std::size_t index = attribute - cudaMemPoolReuseFollowEventDependencies;
+  return index < pool.reuse_policies.size() ? &pool.reuse_policies[index] : nullptr;
+}
+
+std::uint64_t counter_of(const Pool& pool, cudaMemPoolAttr attribute) {
   switch (attribute) {
     case cudaMemPoolAttrReleaseThreshold:
-      return &pool.release_threshold;
+      return pool.release_threshold;
     case cudaMemPoolAttrUsedMemCurrent:
-    case cudaMemPoolAttrReservedMemCurrent:
-      return &pool.used;
+      return pool.used;
     case cudaMemPoolAttrUsedMemHigh:
+      return pool.most_used;
+    case cudaMemPoolAttrReservedMemCurrent:
+      return reserved_by(pool);
     case cudaMemPoolAttrReservedMemHigh:
-      return &pool.most_used;
+      return pool.most_reserved;
     default:
-      return nullptr;  // a policy for reuse
+      fail(cudaErrorInvalidValue, "there is no such attribute");
   }
+}
+
+void set_counter(Pool& pool, cudaMemPoolAttr attribute, std::uint64_t value) {
+  if (attribute == cudaMemPoolAttrReleaseThreshold) {
+    pool.grown_to = reserved_by(pool);
+    pool.release_threshold = value;
+    return;
+  }
+  const bool of_used = attribute == cudaMemPoolAttrUsedMemHigh;
+  require(of_used || attribute == cudaMemPoolAttrReservedMemHigh, "that attribute cannot be set");
+  require(value == 0, "a high-water mark can only be reset, with 0");
+  (of_used ? pool.most_used : pool.most_reserved) = of_used ? pool.used : reserved_by(pool);
 }
 
 }  // namespace
@@ -132,26 +194,30 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   });
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes_to_keep*/) {
-  return api_call(__func__, [&](Runtime& rt) { rt.pools[pool]; });
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t handle, size_t bytes_to_keep) {
+  return api_call(__func__, [&](Runtime& rt) {
+    Pool& pool = rt.pools[handle];
+    pool.grown_to = std::min<std::uint64_t>(pool.grown_to, bytes_to_keep);
+  });
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return api_call(__func__, [&](Runtime& rt) {
-    if (const std::uint64_t* counter = counter_of(rt.pools[pool], attribute)) {
-      pointee(static_cast<std::uint64_t*>(value)) = *counter;
+    if (const int* policy = policy_of(rt.pools[pool], attribute)) {
+      pointee(static_cast<int*>(value)) = *policy;
     } else {
-      pointee(static_cast<int*>(value)) = 0;
+      pointee(static_cast<std::uint64_t*>(value)) = counter_of(rt.pools[pool], attribute);
     }
   });
 }
 
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return api_call(__func__, [&](Runtime& rt) {
-    Pool& pool = rt.pools[handle];
-    std::uint64_t* counter = counter_of(pool, attribute);
-    require(counter != &pool.used, "that attribute cannot be set");
-    if (counter != nullptr) *counter = pointee(static_cast<std::uint64_t*>(value));
+    if (int* policy = policy_of(rt.pools[pool], attribute)) {
+      *policy = pointee(static_cast<int*>(value));
+    } else {
+      set_counter(rt.pools[pool], attribute, pointee(static_cast<std::uint64_t*>(value)));
+    }
   });
 }
 

@@ -31,10 +31,14 @@ struct Wait {
     operation.event = event.number;
   }
 
-  void block() const { rt.streams.wait_for(works, operation); }
+  void block() const {
+    rt.captures.refuse_unsafe_call();
+    rt.streams.wait_for(works, operation);
+  }
 
   // The first time it says "not ready", as a GPU may. The next time, the work is done.
   void poll() const {
+    rt.captures.refuse_unsafe_call();
     bool first_time = false;
     for (const WorkPtr& work : works) {
       first_time |= work->state != Work::State::kDone && !std::exchange(work->polled, true);
@@ -64,6 +68,8 @@ cudaError_t create_event(const char* call, cudaEvent_t* event, unsigned flags) {
         cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
     cudaEvent_t& result = pointee(event);
     require((flags & ~kKnown) == 0, "there is no such flag");
+    require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
+            "cudaEventInterprocess needs cudaEventDisableTiming");
     result = rt.streams.events.add(std::make_shared<Event>(
         Event{rt.streams.events_created++, this_thread().device, flags, nullptr, {}}));
   });
@@ -87,9 +93,15 @@ void record(Streams& streams, Event& event, Stream& stream) {
 
 void refuse_external(unsigned flags, const Stream& stream) {
   require(flags <= 1, "there is no such flag");
-  if (flags != 0 && stream.capturing) {
-    unsupported("the simulator's graphs have no event nodes", "Record and wait outside the graph.");
-  }
+  if (flags == 0) return;
+  if (!stream.capturing)
+    fail(cudaErrorIllegalState, "the external flag is for a stream being captured");
+  unsupported("the simulator's graphs have no event nodes", "Record and wait outside the graph.");
+}
+
+void check_window(const cudaAccessPolicyWindow& window) {
+  require(window.hitRatio >= 0 && window.hitRatio <= 1, "hitRatio must be from 0 to 1");
+  require(window.missProp != cudaAccessPropertyPersisting, "missProp cannot be persisting");
 }
 
 void check_timed(const Event& event) {
@@ -126,11 +138,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return api_call(__func__, [&](Runtime& rt) {
-    const Wait wait(rt, rt.streams[stream]);
-    rt.captures.refuse_unsafe_call();
-    wait.block();
-  });
+  return api_call(__func__, [&](Runtime& rt) { Wait(rt, rt.streams[stream]).block(); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
@@ -178,14 +186,22 @@ WARPSIM_EXPORT cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device)
 // A stream's attributes are hints, such as what to keep in the L2 cache.
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID id,
                                    const cudaLaunchAttributeValue* value) {
-  return api_call(__func__,
-                  [&](Runtime& rt) { rt.streams[stream].attributes[id] = pointee(value); });
+  return api_call(__func__, [&](Runtime& rt) {
+    Stream& target = rt.streams[stream];
+    if (id == cudaLaunchAttributeAccessPolicyWindow)
+      check_window(pointee(value).accessPolicyWindow);
+    if (id == cudaLaunchAttributePriority)
+      target.priority = std::clamp(pointee(value).priority, kGreatestPriority, kLeastPriority);
+    target.attributes[id] = pointee(value);
+  });
 }
 
 cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID id,
                                    cudaLaunchAttributeValue* value) {
-  return api_call(__func__,
-                  [&](Runtime& rt) { pointee(value) = rt.streams[stream].attributes[id]; });
+  return api_call(__func__, [&](Runtime& rt) {
+    pointee(value) = rt.streams[stream].attributes[id];
+    if (id == cudaLaunchAttributePriority) value->priority = rt.streams[stream].priority;
+  });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {

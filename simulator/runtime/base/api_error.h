@@ -27,6 +27,11 @@ inline void require(bool holds, const char* reason) {
   if (!holds) fail(cudaErrorInvalidValue, reason);
 }
 
+inline void require_known(cudaFuncCache config) {
+  require(static_cast<unsigned>(config) <= cudaFuncCachePreferEqual,
+          "there is no such cudaFuncCache");
+}
+
 // What a pointer argument points to.
 template <class T>
 T& pointee(T* pointer) {

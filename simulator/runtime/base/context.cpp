@@ -20,6 +20,11 @@ void Context::refuse_if_broken(int device) const {
   if (devices[device].sticky_error != cudaSuccess) decline(devices[device].sticky_error);
 }
 
+void Context::report_here(Fault fault) {
+  fault.where = host_line(capture_trace());
+  journal.report(fault);
+}
+
 void Context::stop(const Fault& fault) {
   journal.report(fault, true);
   if (!journal.recording()) journal.end_program(Journal::Ending::kFault, kFaultStatus);

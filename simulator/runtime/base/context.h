@@ -24,6 +24,8 @@ struct Device {
   unsigned flags = cudaDeviceMapHost;
   cudaFuncCache cache_config = cudaFuncCachePreferNone;
   std::map<cudaLimit, std::size_t> limits;  // those that the program has set
+  // A kernel that calls printf, or malloc, has been launched: that limit can no longer be set.
+  bool printf_in_use = false, heap_in_use = false;
   cudaMemPool_t default_pool = nullptr, pool = nullptr;
 };
 
@@ -34,6 +36,8 @@ struct Context {
   Device& device() { return devices[this_thread().device]; }
   // Throws the device's sticky error.
   void refuse_if_broken(int device) const;
+  // Reports a mistake in the running call, which a GPU lets pass.
+  void report_here(Fault fault);
   // Reports a fault that nothing can go on from. It returns only in a recording.
   void stop(const Fault& fault);
   // False in a child of fork(), which must write no reports.

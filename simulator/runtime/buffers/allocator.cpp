@@ -74,6 +74,21 @@ Buffer& buffer_to_free(Memory& memory, void* pointer, Origin origin) {
   return *buffer;
 }
 
+std::shared_ptr<GraphMemory> return_to_graph(const Graphs& graphs, const Buffer& buffer) {
+  std::shared_ptr<GraphMemory> memory = graphs.memory_of(buffer);
+  if (!memory) return nullptr;
+  if (!memory->allocated()) {
+    Fault fault = host_fault("invalid-pointer",
+                             this_thread().call + (" is given " + label(buffer)) +
+                                 ", which its graph has not allocated now",
+                             "", "Free it once after each launch of the graph.");
+    fault.related = history(buffer);
+    fail(cudaErrorInvalidValue, fault);
+  }
+  memory->set_allocated(false);
+  return memory;
+}
+
 void release(Runtime& rt, Buffer& buffer) {
   rt.guard.lift();
   if (buffer.freed_by.empty()) buffer.freed_by = capture_trace();

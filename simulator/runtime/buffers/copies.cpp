@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "report/fault_text.h"
+#include "runtime/buffers/host_lifetime.h"
 #include "runtime/work/tasks.h"
 
 namespace warpsim {
@@ -21,20 +23,6 @@ bool is(const Region& region, Allocation::Kind kind) {
 // For the recording and for waiting, managed memory counts as the device's.
 bool device_side(const Region& region) {
   return region.on_device() || is(region, Allocation::Kind::kManaged);
-}
-
-void check_pitch(const Place& place, Shape shape, cudaError_t code) {
-  if (shape.height * shape.depth <= 1 || place.row_pitch >= shape.width) return;
-  fail(code, host_fault("invalid-copy",
-                        "rows of " + counted(shape.width, "byte") + " do not fit a pitch of " +
-                            std::to_string(place.row_pitch),
-                        "", "Widths and pitches are both in bytes; heights are in rows."));
-}
-
-// For a mistake that a GPU lets pass.
-void report_and_go_on(Journal& journal, Fault fault) {
-  fault.where = host_line(capture_trace());
-  journal.report(fault);
 }
 
 // Pinned and managed memory may stand on either side. A GPU refuses only pageable memory that is
@@ -69,19 +57,24 @@ void check_direction(const Copy& copy, cudaMemcpyKind kind) {
     fail(cudaErrorInvalidValue, fault);
   }
   fault.note = "CUDA returns no error, but promises nothing";
-  report_and_go_on(copy.rt.journal, fault);
+  copy.rt.report_here(fault);
 }
 
 // A GPU returns no error for this, and leaves the result undefined.
 void check_overlap(const Copy& copy) {
-  const auto [low, high] = std::minmax(copy.to.address, copy.from.address);
-  if (!copy.to.buffer || low == high || high - low >= copy.shape.width) return;
-  report_and_go_on(
-      copy.rt.journal,
-      host_fault("invalid-copy",
-                 "the copy's source and destination overlap in " + label(*copy.to.buffer),
-                 counted(copy.shape.width - (high - low), "byte") + " are in both",
-                 "The result is undefined. Copy through a second buffer."));
+  const auto place = [](const Region& r) {
+    return std::tie(r.address, r.row_pitch, r.slice_pitch);
+  };
+  if (copy.to.buffer != copy.from.buffer || place(copy.to) == place(copy.from)) return;
+  const Footprint read = footprint_of(copy.from, copy.shape, AccessKind::kLoad);
+  const Footprint written = footprint_of(copy.to, copy.shape, AccessKind::kStore);
+  const std::optional<Conflict> conflict = find_conflict(read, written);
+  if (!conflict) return;
+  copy.rt.report_here(host_fault(
+      "invalid-copy", "the copy's source and destination overlap in " + label(*copy.to.buffer),
+      "bytes " + std::to_string(conflict->range.begin) + " to " +
+          std::to_string(conflict->range.end - 1) + " are in both",
+      "The result is undefined. Copy through a second buffer."));
 }
 
 // Padding and unused tails are copied back by right programs too: those become kPoison.
@@ -98,7 +91,7 @@ void check_written(const Copy& copy, const Work& work) {
   report_unless_raced(work, fault);
 }
 
-TaskPtr copy_task(const Copy& copy, const std::shared_ptr<void>& staging) {
+Operation copy_operation(const Copy& copy) {
   Operation operation = operation_of(Operation::Kind::kCopy);
   if (device_side(copy.from)) {
     operation.direction =
@@ -109,17 +102,106 @@ TaskPtr copy_task(const Copy& copy, const std::shared_ptr<void>& staging) {
   operation.bytes = copy.shape.bytes();
   operation.pinned =
       is(copy.to, Allocation::Kind::kPinned) || is(copy.from, Allocation::Kind::kPinned);
-  Footprint footprint = footprint_of(copy.from, copy.shape, AccessKind::kLoad);
-  for (Use& use : footprint_of(copy.to, copy.shape, AccessKind::kStore)) footprint.push_back(use);
-  return memory_task(operation, "the copy", footprint, [copy, staging](const Work& work) {
-    // Once the program has ended, its own memory may be gone.
-    if (copy.shape.empty() || (copy.rt.exiting && !copy.to.on_device())) return;
-    check_written(copy, work);
-    warpsim::copy(copy.to, copy.from, copy.shape);
-  });
+  return operation;
 }
 
-Place place_of(const cudaPitchedPtr& pitched, const cudaPos& at) {
+Footprint copy_footprint(const Copy& copy) {
+  Footprint footprint = footprint_of(copy.from, copy.shape, AccessKind::kLoad);
+  for (Use& use : footprint_of(copy.to, copy.shape, AccessKind::kStore)) footprint.push_back(use);
+  return footprint;
+}
+
+class CopyTask : public MemoryTask {
+ public:
+  explicit CopyTask(const Copy& copy, std::shared_ptr<void> staging = nullptr)
+      : MemoryTask(copy_operation(copy), "the copy", copy_footprint(copy)),
+        copy_(copy),
+        staging_(std::move(staging)) {}
+
+ protected:
+  void act(const Work& work) const override {
+    // Once the program has ended, its own memory may be gone.
+    if (copy_.rt.exiting && !copy_.to.on_device()) return;
+    check_written(copy_, work);
+    copy(copy_.to, copy_.from, copy_.shape);
+  }
+
+  Copy copy_;
+
+ private:
+  std::shared_ptr<void> staging_;
+};
+
+// It uses pageable memory anew at each launch, so that must still be there.
+class GraphCopyTask final : public CopyTask {
+ public:
+  explicit GraphCopyTask(const Copy& copy) : CopyTask(copy) {
+    if (!copy.from.buffer) source_.emplace(copy.from.address);
+    if (!copy.to.buffer) destination_.emplace(copy.to.address);
+  }
+
+  void prepare(Work& work) const override {
+    CopyTask::prepare(work);
+    if (source_) source_->look_at_stack();
+    if (destination_) destination_->look_at_stack();
+  }
+
+  [[nodiscard]] bool can_replace(const Task& old) const override {
+    return operation()->direction == old.operation()->direction &&
+           may_become(dynamic_cast<const GraphCopyTask&>(old).copy_.shape, copy_.shape);
+  }
+
+ private:
+  void act(const Work& work) const override {
+    if (is_gone(destination_, "destination", work)) return;
+    if (is_gone(source_, "source", work)) return fill(copy_.to, copy_.shape, kPoison, 1);
+    CopyTask::act(work);
+  }
+
+  bool is_gone(const std::optional<HostLifetime>& memory, const std::string& role,
+               const Work& work) const {
+    const std::optional<Trace> end = memory ? memory->ended_at() : std::nullopt;
+    if (!end || copy_.rt.exiting) return end.has_value();
+    Fault fault = host_fault(
+        "invalid-pointer",
+        "the " + role + " of a graph's copy is " +
+            (memory->on_stack() ? "a local variable that is gone" : "host memory that was freed"),
+        "the graph keeps the address, not the data",
+        "Keep the memory until the graph's last launch has finished.");
+    fault.where = host_line(work.trace);
+    fault.related = {
+        {host_line(*end), memory->on_stack() ? "its function has returned by now" : "freed"}};
+    copy_.rt.journal.report(fault);
+    return true;
+  }
+
+  mutable std::optional<HostLifetime> source_, destination_;
+};
+
+void check_position(const cudaPitchedPtr& pitched, const cudaPos& at, const cudaExtent& extent) {
+  const auto refuse = [](cudaError_t code, const std::string& message) {
+    fail(code, host_fault("invalid-copy", message, "",
+                          "Widths, pitches and x are in bytes. ysize is the rows in one slice."));
+  };
+  if (extent.depth > 1 && extent.height > pitched.ysize) {
+    refuse(cudaErrorInvalidPitchValue, counted(extent.height, "row") + " do not fit a ysize of " +
+                                           std::to_string(pitched.ysize));
+  }
+  if (extent.height > 1 || extent.depth > 1)
+    check_pitch({nullptr, pitched.pitch}, {extent.width}, cudaErrorInvalidPitchValue);
+  if (pitched.pitch != 0 && at.x + extent.width > pitched.pitch) {
+    refuse(cudaErrorInvalidValue, "the rows end at byte " + std::to_string(at.x + extent.width) +
+                                      ", past a pitch of " + std::to_string(pitched.pitch));
+  }
+  if (pitched.ysize != 0 && at.y + extent.height > pitched.ysize) {
+    refuse(cudaErrorInvalidValue, "the box ends at row " + std::to_string(at.y + extent.height) +
+                                      ", past a ysize of " + std::to_string(pitched.ysize));
+  }
+}
+
+Place place_of(const cudaPitchedPtr& pitched, const cudaPos& at, const cudaExtent& extent) {
+  if (!Shape{extent.width, extent.height, extent.depth}.empty())
+    check_position(pitched, at, extent);
   const std::size_t slice = pitched.pitch * pitched.ysize;
   return {pointer_to(address_of(pitched.ptr) + at.z * slice + at.y * pitched.pitch + at.x),
           pitched.pitch, slice};
@@ -136,13 +218,17 @@ const cudaMemcpy3DParms& without_arrays(const cudaMemcpy3DParms& parameters) {
 Copy::Copy(Runtime& rt, const Place& to_place, const Place& from_place, Shape shape,
            cudaMemcpyKind kind)
     : rt(rt), shape(shape) {
+  if (shape.empty()) return;
   if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
     fail(cudaErrorInvalidMemcpyDirection,
          host_fault("invalid-copy", "the copy's direction is no cudaMemcpyKind", "", ""));
   }
-  if (shape.empty()) return;
-  check_pitch(to_place, shape, cudaErrorInvalidPitchValue);
-  check_pitch(from_place, shape, cudaErrorInvalidPitchValue);
+  for (const Place& place : {to_place, from_place}) {
+    if (rows_of(shape) > 1 || place.row_pitch != 0) {
+      check_pitch(place, shape,
+                  rows_of(shape) > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
+    }
+  }
   from = checked_region(rt, from_place, shape, "the copy's source");
   to = checked_region(rt, to_place, shape, "the copy's destination");
   check_direction(*this, kind);
@@ -150,10 +236,14 @@ Copy::Copy(Runtime& rt, const Place& to_place, const Place& from_place, Shape sh
 }
 
 Copy::Copy(Runtime& rt, const cudaMemcpy3DParms& p)
-    : Copy(rt, place_of(without_arrays(p).dstPtr, p.dstPos), place_of(p.srcPtr, p.srcPos),
+    : Copy(rt, place_of(without_arrays(p).dstPtr, p.dstPos, p.extent),
+           place_of(p.srcPtr, p.srcPos, p.extent),
            {p.extent.width, p.extent.height, p.extent.depth}, p.kind) {}
 
-TaskPtr Copy::task() const { return copy_task(*this, nullptr); }
+TaskPtr Copy::graph_task() const {
+  require(!shape.empty(), "a graph's copy cannot be empty");
+  return std::make_shared<GraphCopyTask>(*this);
+}
 
 // "API synchronization behavior" in the runtime's reference. A copy from pageable memory may return
 // before its last bytes land; here it does not.
@@ -173,7 +263,7 @@ void Copy::run_sync() const {
         between_devices ? streams.work_on(owner) : streams.predecessors(streams.legacy(owner));
     after.insert(after.end(), works.begin(), works.end());
   }
-  const WorkPtr work = streams.submit(stream, task(), after);
+  const WorkPtr work = streams.submit(stream, std::make_shared<CopyTask>(*this), after);
   if (!within_devices) return streams.wait_for(work);
   for (const int owner : {to.buffer->device, from.buffer->device}) {
     if (between_devices || owner != stream.device) streams.fence(owner, work);
@@ -185,9 +275,13 @@ void Copy::run_async(cudaStream_t handle) const {
   Stream& stream = streams[handle];
   if (shape.empty()) return;
   const bool host_waits = !to.buffer || (!device_side(to) && !device_side(from));
-  if (stream.capturing || host_waits || from.buffer) {
-    const WorkPtr work = streams.submit(stream, task());
-    if (work && host_waits) streams.wait_for(work);
+  if (stream.capturing) {
+    streams.submit(stream, graph_task());
+    return;
+  }
+  if (host_waits || from.buffer) {
+    const WorkPtr work = streams.submit(stream, std::make_shared<CopyTask>(*this));
+    if (host_waits) streams.wait_for(work);
     return;
   }
   // Pageable memory is staged before the call returns, so the host may reuse it at once.
@@ -195,36 +289,7 @@ void Copy::run_async(cudaStream_t handle) const {
   Copy staged = *this;
   staged.from = {address_of(staging->data()), shape.width, shape.width * shape.height, nullptr};
   copy(staged.from, from, shape);
-  streams.submit(stream, copy_task(staged, staging));
-}
-
-Fill::Fill(Runtime& rt, const Place& place, Shape shape, std::uint32_t value, unsigned value_bytes)
-    : rt(rt), shape(shape), value(value), value_bytes(value_bytes) {
-  check_pitch(place, shape, cudaErrorInvalidValue);
-  to = device_region(rt, place, shape, "the memset's destination");
-}
-
-TaskPtr Fill::task() const {
-  Operation operation = operation_of(Operation::Kind::kMemset);
-  operation.bytes = shape.bytes();
-  return memory_task(operation, "the memset", footprint_of(to, shape, AccessKind::kStore),
-                     [self = *this](const Work&) {
-                       if (!self.shape.empty())
-                         fill(self.to, self.shape, self.value, self.value_bytes);
-                     });
-}
-
-void Fill::run_sync() const {
-  if (shape.empty()) return;
-  Streams& streams = rt.streams;
-  refuse_wait_in_capture(streams[nullptr]);
-  const WorkPtr work = streams.submit(streams[nullptr], task());
-  if (!to.on_device()) streams.wait_for(work);
-}
-
-void Fill::run_async(cudaStream_t handle) const {
-  Stream& stream = rt.streams[handle];
-  if (!shape.empty()) rt.streams.submit(stream, task());
+  streams.submit(stream, std::make_shared<CopyTask>(staged, staging));
 }
 
 }  // namespace warpsim

@@ -1,7 +1,6 @@
-// `invalid-copy` and `invalid-pointer`, for one side of a transfer.
+#include "runtime/buffers/regions.h"
 
 #include "report/fault_text.h"
-#include "runtime/buffers/copies.h"
 #include "runtime/buffers/host_arrays.h"
 #include "runtime/work/tasks.h"
 
@@ -33,27 +32,10 @@ Region checked_region(Runtime& rt, const Place& place, Shape shape, const std::s
   const std::size_t span = region.span(shape);
   Buffer* buffer = rt.memory.find(region.address);
   if (buffer == nullptr) {
-    if (const auto size = heap_block_size(place.pointer); size && span > *size) {
-      fail(cudaErrorInvalidValue,
-           host_fault("invalid-copy",
-                      role + " takes " + counted(span, "byte") +
-                          " of a host array that has at most " + std::to_string(*size),
-                      "a GPU would overrun it with no error",
-                      "Check the size here and at the allocation: malloc takes bytes."));
-    }
-    if (leaves_stack_frame(place.pointer, span)) {
-      fail(cudaErrorInvalidValue,
-           host_fault("invalid-copy",
-                      role + " takes " + counted(span, "byte") + " of a smaller local variable",
-                      "a GPU would overrun the stack with no error",
-                      "Check the size. Pass a pointer itself, not its address, and a vector's "
-                      "data()."));
-    }
-    if (is_mapped(region.address, region.address + span)) return region;
-    fail(cudaErrorInvalidValue,
-         host_fault("invalid-copy",
-                    role + " is not " + counted(span, "byte") + " of the program's memory", "",
-                    "Check that the pointer was set, and that its array is that large."));
+    // A variable of the device has a stand-in on the host, and check_direction() names that
+    // mistake.
+    if (!rt.modules.is_symbol(place.pointer)) check_host_array(place.pointer, span, role);
+    return region;
   }
   if (buffer->freed) fail(cudaErrorInvalidValue, use_after_free(*buffer, role));
   if (!buffer->holds(region.address, span)) {
@@ -75,11 +57,25 @@ Region device_region(Runtime& rt, const Place& place, Shape shape, const std::st
 }
 
 void* in_symbol(Modules& modules, const void* symbol, std::size_t offset, std::size_t bytes) {
+  if (bytes == 0) return nullptr;
   const Buffer& variable = modules.variable(symbol, this_thread().device);
   if (!variable.holds(variable.address + offset, bytes)) {
     refuse_overrun(variable, static_cast<std::int64_t>(offset), bytes, "the copy");
   }
   return pointer_to(variable.address + offset);
+}
+
+void check_pitch(const Place& place, Shape shape, cudaError_t code) {
+  if (place.row_pitch >= shape.width) return;
+  fail(code, host_fault("invalid-copy",
+                        "rows of " + counted(shape.width, "byte") + " do not fit a pitch of " +
+                            std::to_string(place.row_pitch),
+                        "", "Widths and pitches are both in bytes; heights are in rows."));
+}
+
+bool may_become(Shape old, Shape updated) {
+  return old.height == updated.height && old.depth == updated.depth &&
+         (rows_of(old) == 1 || old.width == updated.width);
 }
 
 }  // namespace warpsim

@@ -1,6 +1,7 @@
 #include "runtime/graphs/graph.h"
 #include "runtime/work/queue.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace warpsim {
@@ -29,6 +30,13 @@ Node& Graph::node(cudaGraphNode_t handle) {
   const auto known = nodes.find(handle);
   require(known != nodes.end(), "the node is not one of this graph");
   return known->second;
+}
+
+void Graph::refuse_with_memory(const char* action) const {
+  const auto has_memory = [](const auto& entry) { return entry.second.memory != nullptr; };
+  if (std::none_of(nodes.begin(), nodes.end(), has_memory)) return;
+  fail(cudaErrorNotSupported, std::string("a graph that allocates or frees cannot ") + action,
+       "Allocate before the capture, and free after the last launch.");
 }
 
 Nodes Graph::in_order() const {
@@ -69,9 +77,35 @@ WorkPtr Graph::issue(Queue& queue, const Works& start, int device, int stream) c
   return issue_one(nothing, {}, all);
 }
 
+void GraphExec::take_memory() const {
+  std::map<GraphMemory*, bool> allocated;
+  for (const auto& [handle, node] : graph.nodes) {
+    if (!node.memory) continue;
+    bool& is = allocated.try_emplace(node.memory.get(), node.memory->allocated()).first->second;
+    const bool allocates = node.type == cudaGraphNodeTypeMemAlloc;
+    if (allocates && is && !frees_on_launch) {
+      fail(cudaErrorInvalidValue,
+           label(node.memory->buffer()) + " of the graph's last launch has not been freed",
+           "Free it in the graph or between launches, or instantiate the graph with "
+           "cudaGraphInstantiateFlagAutoFreeOnLaunch.");
+    }
+    if (!allocates && !is) {
+      fail(cudaErrorInvalidValue,
+           "the graph frees " + label(node.memory->buffer()) + ", which is not allocated now",
+           "Launch the graph that allocates it first.");
+    }
+    is = allocates;
+  }
+  for (const auto& [memory, is] : allocated) memory->set_allocated(is);
+}
+
 cudaGraphNode_t Graphs::add_node(cudaGraph_t graph, Node node) {
   Graph& owner = graphs[graph];
-  for (cudaGraphNode_t earlier : node.after) owner.node(earlier);
+  for (cudaGraphNode_t earlier : node.after) {
+    owner.node(earlier);
+    require(std::count(node.after.begin(), node.after.end(), earlier) == 1,
+            "a dependency is listed twice");
+  }
   auto* const handle = static_cast<cudaGraphNode_t>(new_handle());
   owner.nodes[handle] = std::move(node);
   owners_[handle] = graph;
@@ -87,6 +121,17 @@ Graph& Graphs::owner_of(cudaGraphNode_t node) {
 void Graphs::destroy(cudaGraph_t graph) {
   for (const auto& [handle, node] : graphs[graph].nodes) owners_.erase(handle);
   graphs.remove(graph);
+}
+
+std::shared_ptr<GraphMemory> Graphs::add_memory(Memory& memory, Buffer& buffer) {
+  auto added = std::make_shared<GraphMemory>(memory, buffer);
+  memories_[buffer.serial] = added;
+  return added;
+}
+
+std::shared_ptr<GraphMemory> Graphs::memory_of(const Buffer& buffer) const {
+  const auto known = memories_.find(buffer.serial);
+  return known != memories_.end() ? known->second.lock() : nullptr;
 }
 
 }  // namespace warpsim

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <utility>
@@ -49,6 +50,8 @@ struct State {
   std::array<struct sigaction, NSIG> previous{};
   std::vector<std::uint64_t> stray_pages;
   int steps = 0;
+  std::chrono::steady_clock::time_point interrupted_at =
+      std::chrono::steady_clock::time_point::max();
 };
 
 State& state() {
@@ -91,10 +94,19 @@ void on_crash(int signal, siginfo_t* /*info*/, void* context) {
   raise(signal);
 }
 
+// `timeout` signals the program and then its whole group, which is one interrupt. A person who
+// presses Ctrl-C again will not wait for the report.
+void on_repeated_interrupt(int signal) {
+  if (std::chrono::steady_clock::now() - std::chrono::seconds(1) < state().interrupted_at) return;
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
 void on_interrupt(int signal, siginfo_t* /*info*/, void* context) {
   Runtime& rt = *unlocked_runtime();
   if (!rt.owns_process()) _exit(128 + signal);
-  rt.interrupted = true;
+  if (rt.interrupted.exchange(true)) return on_repeated_interrupt(signal);
+  state().interrupted_at = std::chrono::steady_clock::now();
   if (this_thread().inside || !rt.mutex.try_lock()) return;
   alarm(kSecondsToReport);
   rt.journal.end_progress();
@@ -195,8 +207,8 @@ void catch_memory_signals() {
 void catch_signals() {
   catch_memory_signals();
   for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL}) install(signal, on_crash);
-  for (const int signal : {SIGINT, SIGTERM}) {
-    install(signal, on_interrupt, SA_RESETHAND);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    install(signal, on_interrupt);
     const struct sigaction& previous = state().previous[signal];
     if (previous.sa_handler != SIG_DFL) sigaction(signal, &previous, nullptr);
   }

@@ -23,6 +23,7 @@ struct Modules::Module {
   std::vector<Initial> initial_values;
   std::map<void**, const char*> managed_pointers;
   std::deque<Buffer*> managed;
+  std::size_t constant_bytes = 0;
 };
 
 std::size_t LoadedKernel::max_dynamic_shared() const {
@@ -37,8 +38,10 @@ int LoadedKernel::max_threads() const {
 
 int LoadedKernel::resident_blocks(int threads, std::size_t dynamic_shared) const {
   if (dynamic_shared > max_dynamic_shared()) return 0;
+  constexpr std::array kPreferredCarveout = {100, 100, 0, 50};  // by cudaFuncCache
   return warpsim::resident_blocks(*gpu, threads, registers,
-                                  kernel->static_shared_bytes + dynamic_shared);
+                                  kernel->static_shared_bytes + dynamic_shared,
+                                  carveout >= 0 ? carveout : kPreferredCarveout.at(cache_config));
 }
 
 Modules::Modules(Memory& memory, const DeviceProfile& gpu) : memory_(memory), gpu_(gpu) {}
@@ -104,7 +107,9 @@ void Modules::instantiate(Module& module, int device) {
          host_fault("limit", "the program's __device__ variables do not fit in simulated memory",
                     "", "Make them smaller, or raise WARPSIM_MAX_MEMORY."));
   }
+  module.constant_bytes = 0;
   for (const auto& variable : memory_.live_since(first)) {
+    if (variable->kind == Allocation::Kind::kConstant) module.constant_bytes += variable->size;
     if (variable->kind == Allocation::Kind::kManaged) module.managed.push_back(variable.get());
     const std::byte* begin = variable->data;
     const std::byte* end = begin + variable->size;
@@ -138,7 +143,8 @@ LoadedKernel& Modules::kernel(const void* host_function, int device) {
   }
   const auto [registers, stack_bytes] = module->resources[name];
   const std::size_t local_bytes = registers != 0 ? stack_bytes : kernel->local_bytes;
-  return loaded[host_function] = {&gpu_, host_function, name, kernel, registers, local_bytes, {}};
+  return loaded[host_function] = {&gpu_,       host_function,          name, kernel, registers,
+                                  local_bytes, module->constant_bytes, {}};
 }
 
 Buffer& Modules::variable(const void* symbol, int device) {

@@ -24,8 +24,10 @@ struct LoadedKernel {
   const Kernel* kernel = nullptr;
   int registers = 0;  // 0 when unknown
   std::size_t local_bytes = 0;
+  std::size_t constant_bytes = 0;  // of its whole module
   std::optional<std::size_t> opted_in_shared;
   int carveout = -1;
+  cudaFuncCache cache_config = cudaFuncCachePreferNone;
   std::array<unsigned, 3> set_cluster{};
   bool large_clusters = false;  // more blocks than are portable
 

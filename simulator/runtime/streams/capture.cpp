@@ -33,6 +33,7 @@ bool all_joined(Graph& graph, Nodes frontier) {
 }  // namespace
 
 void Captures::begin(Stream& stream, cudaStreamCaptureMode mode) {
+  require(static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed, "there is no such mode");
   if (stream.legacy()) {
     fail(cudaErrorStreamCaptureUnsupported, "the default stream cannot be captured",
          "Capture a stream from cudaStreamCreate.");
@@ -52,6 +53,12 @@ cudaGraph_t Captures::end(Stream& stream) {
                "End it in the stream that began it.");
   }
   close(*capture);
+  if (capture->mode != cudaStreamCaptureModeRelaxed &&
+      capture->thread != std::this_thread::get_id()) {
+    graphs_.destroy(capture->graph);
+    fail(cudaErrorStreamCaptureWrongThread, "the capture began in another thread",
+         "End it in that thread, or begin it with cudaStreamCaptureModeRelaxed.");
+  }
   if (!capture->invalidated && all_joined(graphs_.graphs[capture->graph], frontier)) {
     return capture->graph;
   }
@@ -104,10 +111,15 @@ void Captures::refuse_unsafe_call() {
   }
 }
 
-void Captures::add(Stream& stream, TaskPtr task, Trace trace) {
+void Captures::add(Stream& stream, Node node) {
   auto& [capture, nodes] = stream.capturing;
   if (capture->invalidated) decline(cudaErrorStreamCaptureInvalidated);
-  nodes = {graphs_.add_node(capture->graph, node_for(std::move(task), std::move(trace), nodes))};
+  node.after = nodes;
+  nodes = {graphs_.add_node(capture->graph, std::move(node))};
+}
+
+void spoil_capture(const Stream& stream) {
+  if (stream.capturing) stream.capturing.capture->invalidated = true;
 }
 
 void capture_wait(Stream& stream, const Event& event) {

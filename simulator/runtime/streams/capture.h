@@ -36,7 +36,7 @@ class Captures {
 
   void begin(Stream& stream, cudaStreamCaptureMode mode);
   cudaGraph_t end(Stream& stream);
-  void add(Stream& stream, TaskPtr task, Trace trace);
+  void add(Stream& stream, Node node);
   // The stream is being destroyed, or the device reset.
   void leave(Stream& stream);
   void abandon_on(int device);
@@ -53,6 +53,8 @@ class Captures {
   std::uint64_t last_id_ = 0;
 };
 
+// A call into the stream has failed, so its capture, if any, lacks a node.
+void spoil_capture(const Stream& stream);
 // cudaStreamWaitEvent, where the stream or the event is part of a capture.
 void capture_wait(Stream& stream, const Event& event);
 // These fail, and invalidate the capture, if there is one.

@@ -70,7 +70,7 @@ Works Streams::predecessors(const Stream& stream) {
 
 WorkPtr Streams::submit(Stream& stream, TaskPtr task, Works also_after, Trace trace) {
   if (stream.capturing) {
-    captures_.add(stream, std::move(task), std::move(trace));
+    captures_.add(stream, node_for(std::move(task), std::move(trace), {}));
     return nullptr;
   }
   for (WorkPtr& work : predecessors(stream)) also_after.push_back(std::move(work));
@@ -80,6 +80,7 @@ WorkPtr Streams::submit(Stream& stream, TaskPtr task, Works also_after, Trace tr
 
 void Streams::launch(GraphExec& exec, Stream& stream) {
   Works start = predecessors(stream);
+  exec.take_memory();
   start.insert(start.end(), exec.last_launch.begin(), exec.last_launch.end());
   stream.last = exec.graph.issue(queue_, start, stream.device, stream.number);
   exec.last_launch = {stream.last};

@@ -46,7 +46,7 @@ WorkPtr Queue::issue(Work description) {
   auto work = std::make_shared<Work>(std::move(description));
   work->queue = this;
   work->id = ++last_id_;
-  work->end_time = host_time_;
+  schedule_.issued(*work);
   if (Timeline* timeline = context_.journal.timeline()) note_in(*timeline, *work);
   work->task->prepare(*work);
   place(work);
@@ -138,18 +138,17 @@ bool Queue::run_through(const Clock& clock, Reason reason) {
 void Queue::run(Work& work) {
   work.state = Work::State::kRunning;
   guard_.lift();
-  if (context_.devices[work.device].sticky_error == cudaSuccess) {
+  if (const cudaError_t error = context_.devices[work.device].sticky_error; error == cudaSuccess) {
     work.task->run(work);
   } else {
     work.footprint.clear();
     context_.journal.launch_ended(work.id, {}, {});
+    work.task->skip(work, error);
   }
   work.state = Work::State::kDone;
   work.in_reach.clear();
-  for (const WorkPtr& earlier : std::exchange(work.after, {})) {
-    work.end_time = std::max(work.end_time, earlier->end_time);
-  }
-  work.end_time += work.duration;
+  Schedule::ran(work);
+  work.after.clear();
   report_conflicts(work);
   work.rivals.clear();
   work_done_.notify_all();
@@ -159,7 +158,7 @@ void Queue::retire(const Clock& clock) {
   for (std::size_t lane = 0; lane < clock.size(); ++lane) {
     for (auto& chain = lanes_[lane]; !chain.empty() && chain.front()->id <= clock[lane];) {
       chain.front()->in_flight = false;
-      host_time_ = std::max(host_time_, chain.front()->end_time);
+      schedule_.host_waited_for(*chain.front());
       chain.pop_front();
       --size_;
       guard_.lift();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/base/context.h"
+#include "runtime/work/schedule.h"
 #include "runtime/work/work.h"
 
 namespace warpsim {
@@ -52,7 +53,7 @@ class Queue {
   std::vector<std::deque<WorkPtr>> lanes_;
   std::size_t size_ = 0;
   WorkId last_id_ = 0;
-  std::uint64_t host_time_ = 0;
+  Schedule schedule_;
   std::condition_variable_any work_done_;
 };
 

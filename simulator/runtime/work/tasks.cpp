@@ -11,60 +11,43 @@ constexpr std::size_t kNominalBytesPerNanosecond = 16;
 
 class HostTask final : public Task {
  public:
-  HostTask(IdleRunner& runner, std::function<void()> function)
+  HostTask(IdleRunner& runner, std::function<void(cudaError_t)> function)
       : Task(operation_of(Operation::Kind::kHostFunction)),
         runner_(runner),
         function_(std::move(function)) {}
 
   void prepare(Work& /*work*/) const override { runner_.start(); }
 
-  void run(Work& work) const override {
+  void run(Work& work) const override { call(work, cudaSuccess); }
+  void skip(Work& work, cudaError_t error) const override { call(work, error); }
+
+ private:
+  void call(const Work& work, cudaError_t status) const {
     std::mutex& mutex = work.queue->context().mutex;
     Thread& thread = this_thread();
     const Thread caller = thread;
     thread.in_host_function = true;
     thread.inside = false;
     mutex.unlock();
-    function_();
+    function_(status);
     mutex.lock();
     thread = caller;
   }
 
- private:
   IdleRunner& runner_;
-  std::function<void()> function_;
+  std::function<void(cudaError_t)> function_;
 };
 
-class MemoryTask final : public Task {
+class Action final : public MemoryTask {
  public:
-  MemoryTask(std::optional<Operation> operation, std::string subject, Footprint footprint,
-             std::function<void(const Work&)> action)
-      : Task(std::move(operation)),
-        subject_(std::move(subject)),
-        footprint_(std::move(footprint)),
+  Action(std::optional<Operation> operation, std::string subject, Footprint footprint,
+         std::function<void(const Work&)> action)
+      : MemoryTask(std::move(operation), std::move(subject), std::move(footprint)),
         action_(std::move(action)) {}
 
-  [[nodiscard]] std::string subject() const override { return subject_; }
-
-  void prepare(Work& work) const override {
-    work.footprint = footprint_;
-    if (operation()) work.duration += operation()->bytes / kNominalBytesPerNanosecond;
-  }
-
-  void run(Work& work) const override {
-    for (const Use& use : footprint_) {
-      if (!use.buffer->freed) continue;
-      Fault fault = use_after_free(*use.buffer, subject_);
-      fault.where = host_line(work.trace);
-      work.queue->context().journal.report(fault);
-      return;
-    }
-    action_(work);
-  }
-
  private:
-  std::string subject_;
-  Footprint footprint_;
+  void act(const Work& work) const override { action_(work); }
+
   std::function<void(const Work&)> action_;
 };
 
@@ -76,14 +59,40 @@ Operation operation_of(Operation::Kind kind) {
   return operation;
 }
 
-TaskPtr host_task(IdleRunner& runner, std::function<void()> function) {
+TaskPtr callback_task(IdleRunner& runner, std::function<void(cudaError_t)> function) {
   return std::make_shared<HostTask>(runner, std::move(function));
+}
+
+TaskPtr host_task(IdleRunner& runner, cudaHostFn_t function, void* data) {
+  require(function != nullptr, "the function is null");
+  return callback_task(runner, [=](cudaError_t status) {
+    if (status == cudaSuccess) function(data);
+  });
+}
+
+MemoryTask::MemoryTask(std::optional<Operation> operation, std::string subject, Footprint footprint)
+    : Task(std::move(operation)), subject_(std::move(subject)), footprint_(std::move(footprint)) {}
+
+void MemoryTask::prepare(Work& work) const {
+  work.footprint = footprint_;
+  if (operation()) work.duration += operation()->bytes / kNominalBytesPerNanosecond;
+}
+
+void MemoryTask::run(Work& work) const {
+  for (const Use& use : footprint_) {
+    if (!use.buffer->freed) continue;
+    Fault fault = use_after_free(*use.buffer, subject_);
+    fault.where = host_line(work.trace);
+    work.queue->context().journal.report(fault);
+    return;
+  }
+  act(work);
 }
 
 TaskPtr memory_task(std::optional<Operation> operation, std::string subject, Footprint footprint,
                     std::function<void(const Work&)> action) {
-  return std::make_shared<MemoryTask>(std::move(operation), std::move(subject),
-                                      std::move(footprint), std::move(action));
+  return std::make_shared<Action>(std::move(operation), std::move(subject), std::move(footprint),
+                                  std::move(action));
 }
 
 Fault use_after_free(const Buffer& buffer, const std::string& subject) {

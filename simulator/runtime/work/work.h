@@ -10,6 +10,7 @@
 
 #include "machine/memory/footprint.h"
 #include "report/timeline.h"
+#include "runtime/base/cuda_api.h"
 
 namespace warpsim {
 
@@ -35,6 +36,10 @@ class Task {
   // Fills in what is known of the work before it runs.
   virtual void prepare(Work& /*work*/) const {}
   virtual void run(Work& /*work*/) const {}
+  // In place of run(), once a kernel has died on the device.
+  virtual void skip(Work& /*work*/, cudaError_t /*error*/) const {}
+  // Whether an executable graph lets it take the place of a task of its own kind.
+  [[nodiscard]] virtual bool can_replace(const Task& /*old*/) const { return true; }
 
  private:
   std::optional<Operation> operation_;
@@ -76,8 +81,8 @@ struct Work {
   bool triggers = false;        // it lets its dependent start before it ends
   bool releases_early = false;  // and before its own `overlaps` end
 
-  // Nominal nanoseconds, so that events are ordered and the same in every run. Not GPU time.
-  std::uint64_t duration = 1000, end_time = 0;
+  // In nanoseconds. The task gives the duration, and the Schedule the rest.
+  std::uint64_t duration = 1000, start_time = 0, end_time = 0;
 
   [[nodiscard]] bool touches_memory() const {
     return !footprint.empty() || task->is(Operation::Kind::kKernel);
