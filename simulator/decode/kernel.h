@@ -30,6 +30,8 @@ struct Kernel {
   int target = 0;  // 80 for sm_80
   // Unless it has a race, it does the same whatever the order of its blocks.
   bool independent_blocks = true;
+  // Its code can do so, whether or not a launch does. %gridid counts as a clock.
+  bool prints = false, uses_heap = false, reads_clock = false;
 
   Linker* linker = nullptr;
   const Function* entry = nullptr;

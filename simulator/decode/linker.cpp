@@ -159,8 +159,12 @@ void Linker::measure(Kernel& kernel, std::uint64_t entry) {
   for (std::vector<std::uint64_t> pending{entry}; !pending.empty();) {
     Callee& callee = *callee_at(pending.back());
     pending.pop_back();
+    const std::string& name = callee.text->name;
+    kernel.prints |= name == "vprintf";
+    kernel.uses_heap |= name == "malloc" || name == "free";
     if (!callee.text->is_defined) continue;
     const Function& function = decode(callee);
+    for (const Instruction& each : function.code) kernel.reads_clock |= each.role == Role::kClock;
     tags.insert(function.shared_tags.begin(), function.shared_tags.end());
     kernel.local_bytes += function.local_bytes;
     kernel.independent_blocks = kernel.independent_blocks && function.independent_blocks;

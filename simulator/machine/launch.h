@@ -38,6 +38,7 @@ struct LaunchRequest {
   std::size_t dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;  // laid out as Kernel::parameters says
   int device = 0;
+  std::uint64_t number = 1;  // %gridid
   unsigned multiprocessors = 1;
   // How many blocks fit on the device at once. A block that waits for a later one hangs.
   std::uint64_t resident_blocks = 1;

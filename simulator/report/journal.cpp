@@ -73,12 +73,14 @@ void Journal::launch_issued(WorkId id, Launch launch) {
   if (run_file_ || timeline_) launches_[id].launch = std::move(launch);
 }
 
-void Journal::launch_ended(WorkId id, const Counters& counters, std::vector<LineProfile> lines) {
+void Journal::launch_ended(WorkId id, const Counters& counters, std::vector<LineProfile> lines,
+                           bool repeated) {
   ++launches_ended_;
   const auto pending = launches_.find(id);
   if (pending == launches_.end()) return;
   pending->second.launch.counters = counters;
   pending->second.launch.lines = std::move(lines);
+  pending->second.launch.repeated = repeated;
   pending->second.ended = true;
   pass_on_launches(false);
 }

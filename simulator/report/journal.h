@@ -29,7 +29,8 @@ class Journal {
 
   // Launches are written in the order of issue, whatever order they run in.
   void launch_issued(WorkId id, Launch launch);
-  void launch_ended(WorkId id, const Counters& counters, std::vector<LineProfile> lines);
+  void launch_ended(WorkId id, const Counters& counters, std::vector<LineProfile> lines,
+                    bool repeated = false);
   // Null unless a recording or a profile is being made.
   Timeline* timeline() { return timeline_ ? &*timeline_ : nullptr; }
 

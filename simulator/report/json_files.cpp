@@ -67,6 +67,7 @@ Json launch_json(const Launch& launch) {
   json["block"] = {launch.block.x, launch.block.y, launch.block.z};
   json["cluster"] = {launch.cluster.x, launch.cluster.y, launch.cluster.z};
   json["dependent"] = launch.dependent;
+  json["repeated"] = launch.repeated;
   json["static_shared_bytes"] = launch.static_shared_bytes;
   json["dynamic_shared_bytes"] = launch.dynamic_shared_bytes;
   json["local_bytes"] = launch.local_bytes;

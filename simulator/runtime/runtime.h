@@ -5,6 +5,7 @@
 
 #include "runtime/base/context.h"
 #include "runtime/kernels/modules.h"
+#include "runtime/kernels/repeats.h"
 #include "runtime/streams/streams.h"
 #include "runtime/work/host_guard.h"
 #include "runtime/work/idle_runner.h"
@@ -24,6 +25,7 @@ struct Runtime : Context {
   Captures captures{graphs};
   Streams streams{*this, queue, captures};
   Modules modules{memory, settings.gpu};
+  Repeats repeats{memory};
   Handles<cudaMemPool_t, Pool> pools{"memory pool", cudaErrorInvalidValue};
 };
 

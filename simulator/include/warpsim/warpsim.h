@@ -111,6 +111,8 @@ struct Launch {
   std::size_t local_bytes = 0;  // for each thread
   int registers = 0;            // from the assembler; 0 when the program holds PTX alone
   bool checked = true;          // else it has no counters and no lines
+  bool repeated =
+      false;  // it took the outcome of an earlier launch on the same data, and did not run
   Counters counters;
   std::vector<LineProfile> lines;
 };

@@ -43,6 +43,7 @@ WARPSIM_REGISTER(laneid, lane)
 WARPSIM_REGISTER(warpid, warp.index)
 WARPSIM_REGISTER(smid, warp.block->number % warp.grid->request.multiprocessors)
 WARPSIM_REGISTER(nsmid, warp.grid->request.multiprocessors)
+WARPSIM_REGISTER(gridid, warp.grid->request.number)
 WARPSIM_REGISTER(constant, which)
 WARPSIM_REGISTER(lanemask_eq, lane_bit(lane))
 WARPSIM_REGISTER(lanemask_lt, lane_bit(lane) - 1)
@@ -100,7 +101,7 @@ std::map<std::string, SpecialRegister> special_registers() {
       {"%cluster_ctarank", plain<cluster_ctarank>()},
       {"%cluster_nctarank", plain<cluster_nctarank>()},
       {"%is_explicit_cluster", plain<is_explicit_cluster>()},
-      {"%gridid", plain<constant>(1)},
+      {"%gridid", reader(read_register<gridid, std::uint64_t>, 0, true, Role::kClock)},
       {"WARP_SZ", plain<constant>(kWarpSize)},
       {"%lanemask_eq", plain<lanemask_eq>()},
       {"%lanemask_lt", plain<lanemask_lt>()},

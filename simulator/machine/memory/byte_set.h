@@ -15,6 +15,11 @@ class ByteSet {
 
   [[nodiscard]] bool full() const { return __atomic_load_n(&missing_, __ATOMIC_RELAXED) == 0; }
 
+  // With a set of the same size.
+  bool operator==(const ByteSet& other) const {
+    return missing_ == other.missing_ && (full() || words_ == other.words_);
+  }
+
   void insert(std::size_t first, std::size_t bytes) {
     if (full()) return;
     visit(first, bytes, [&](std::size_t word, std::uint64_t bits) {

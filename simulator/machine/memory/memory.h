@@ -48,6 +48,8 @@ class Memory final : public AddressSpace {
   // The live buffers from this serial number on, oldest first.
   [[nodiscard]] Buffers live_since(std::uint64_t serial) const;
   [[nodiscard]] std::uint64_t next_serial() const { return next_serial_; }
+  // How many buffers have been freed.
+  [[nodiscard]] std::uint64_t frees() const { return next_serial_ - live_.size(); }
   // By serial number.
   [[nodiscard]] const std::map<std::uint64_t, Buffer*>& managed() const { return managed_; }
   [[nodiscard]] bool has_host_visible() const { return pinned_count_ > 0 || !managed_.empty(); }

@@ -1,4 +1,5 @@
 #include "machine/memory/transfer.h"
+#include "machine/memory/host_writes.h"
 
 #include <algorithm>
 #include <cstring>
@@ -24,6 +25,7 @@ Row row_of(const Region& region, Shape shape, std::size_t index) {
 std::vector<Range> unwritten_parts(const Row& row, std::size_t width) {
   std::vector<Range> parts;
   if (row.buffer == nullptr) return parts;
+  notice_host_writes(*row.buffer, row.offset, width, 1);
   const ByteSet& written = row.buffer->written;
   const std::size_t limit = row.offset + width;
   for (std::size_t begin = written.next(false, row.offset, limit); begin < limit;) {
@@ -57,7 +59,7 @@ void copy(const Region& to, const Region& from, Shape shape) {
     for (const auto [begin, end] : unwritten) {
       if (to.on_device()) {
         target.buffer->written.erase(target.offset + begin, end - begin);
-      } else {
+      } else if (from.on_device()) {  // managed memory has its own mark
         std::memset(target.data + begin, kPoison, end - begin);
       }
     }

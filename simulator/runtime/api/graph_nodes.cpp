@@ -17,8 +17,8 @@ using MakeTask = std::function<TaskPtr(Runtime&)>;
 MakeTask task_for(const cudaKernelNodeParams* p) {
   return [p](Runtime& rt) {
     const LaunchShape shape{pointee(p).gridDim, p->blockDim, p->sharedMemBytes};
-    return std::make_shared<KernelTask>(rt, rt.modules.kernel(p->func, this_thread().device), shape,
-                                        p->kernelParams);
+    return std::make_shared<KernelTask>(
+        rt, rt.repeats, rt.modules.kernel(p->func, this_thread().device), shape, p->kernelParams);
   };
 }
 

@@ -41,8 +41,8 @@ void launch(Runtime& rt, const void* function, const LaunchShape& shape, void** 
                         std::to_string(device) + " is current",
                     "Call cudaSetDevice first.");
     }
-    rt.streams.submit(stream, std::make_shared<KernelTask>(rt, kernel, shape, arguments), {},
-                      trace);
+    rt.streams.submit(
+        stream, std::make_shared<KernelTask>(rt, rt.repeats, kernel, shape, arguments), {}, trace);
   } catch (ApiError& error) {
     if (target != nullptr) spoil_capture(*target);
     if (error.fault) error.fault->where = host_line(trace);

@@ -1,6 +1,7 @@
 // Device, pinned and managed memory: getting it, asking about it, giving it back.
 #include <limits>
 
+#include "machine/memory/host_writes.h"
 #include "runtime/buffers/allocator.h"
 #include "runtime/host/entry.h"
 
@@ -15,6 +16,7 @@ void* allocate_now(Runtime& rt, Kind kind, std::size_t bytes, unsigned flags = 0
   if (bytes == 0) return nullptr;
   Buffer& buffer = allocate(rt.memory, kind, bytes);
   buffer.flags = flags;
+  if (kind == Kind::kManaged && rt.checks) mark_unwritten(buffer);
   return pointer_to(buffer.address);
 }
 

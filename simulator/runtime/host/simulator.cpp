@@ -55,6 +55,7 @@ class Controls final : public Simulator {
   void name_allocation(const void* device_pointer, const std::string& name) override {
     const Entry entry;
     if (Buffer* buffer = entry.rt.memory.find(address_of(device_pointer))) buffer->name = name;
+    entry.rt.repeats.forget();  // their faults have the old name
   }
 
  private:

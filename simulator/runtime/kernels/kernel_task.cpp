@@ -4,10 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <set>
-#include <thread>
 
-#include "observers/checks/checks.h"
-#include "observers/counters/counting.h"
 #include "report/fault_text.h"
 #include "runtime/kernels/cluster_shape.h"
 #include "runtime/kernels/launch_check.h"
@@ -113,54 +110,14 @@ void report_lost_output(const Work& work) {
   work.queue->context().journal.report(fault);
 }
 
-// What a launch did, and what those who watched it saw.
-struct Run {
-  LaunchResult result;
-  std::vector<Fault> faults;
-  Counting::Profile profile;
-};
-
-Run run_checked(Work& work, const LaunchRequest& request) {
-  Context& rt = work.queue->context();
-  FootprintRecorder recorder;
-  FootprintRecorder early;
-  Checks::OnTouch on_touch;
-  if (work.wants_footprint || work.has_dependent || !work.overlaps.empty()) {
-    on_touch = [&](const GlobalTouch& touch) {
-      recorder.add(touch);
-      if (touch.early) early.add(touch);
-    };
-  }
-  const std::unique_ptr<Checks> checks = Checks::make(request, rt.memory, on_touch);
-  Counting counting(request, rt.memory,
-                    [&](const Request& each) { return checks->early_lanes(each); });
-
-  const LaunchResult result = run_launch(request, rt.memory, {checks.get(), &counting});
-  Checks::Findings findings = checks->finish(result);
-  Counting::Profile profile = counting.finish(rt.settings.profiling());
-  work.footprint = recorder.finish();
-  work.triggers = profile.counters.launch_triggers != 0;
-  work.releases_early = findings.releases_early;
-  report_early_conflicts(work, early.finish());
-  work.open_to_host = recorder.signalled_host();
-  work.duration += profile.counters.warp_instructions / request.multiprocessors;
-  return {result, std::move(findings.faults), std::move(profile)};
-}
-
-Run run_unchecked(Work& work, LaunchRequest request) {
-  static const unsigned cores = std::thread::hardware_concurrency();
-  request.host_threads = cores;
-  Run run{run_launch(request, work.queue->context().memory), {}, {}};
-  if (!run.result.cause.kind.empty()) run.faults = {run.result.cause};
-  work.duration += run.result.instructions / request.multiprocessors;
-  return run;
-}
-
 }  // namespace
 
-KernelTask::KernelTask(const Context& rt, const LoadedKernel& loaded, const LaunchShape& shape,
-                       void** arguments)
-    : Task(operation_of(Operation::Kind::kKernel)), kernel_(loaded), checked_(rt.checks) {
+KernelTask::KernelTask(const Context& rt, Repeats& repeats, const LoadedKernel& loaded,
+                       const LaunchShape& shape, void** arguments)
+    : Task(operation_of(Operation::Kind::kKernel)),
+      repeats_(repeats),
+      kernel_(loaded),
+      checked_(rt.checks) {
   const Kernel& kernel = *kernel_.kernel;
   request_.kernel = &kernel;
   request_.grid = {shape.grid.x, shape.grid.y, shape.grid.z};
@@ -197,6 +154,8 @@ std::string KernelTask::subject() const { return "kernel `" + kernel_.kernel->na
 
 void KernelTask::prepare(Work& work) const {
   Context& rt = work.queue->context();
+  rt.devices[work.device].printf_in_use |= kernel_.kernel->prints;
+  rt.devices[work.device].heap_in_use |= kernel_.kernel->uses_heap;
   if (rt.memory.has_host_visible()) {
     work.in_reach = host_buffers_in_reach(rt.memory, request_.parameters);
   }
@@ -224,6 +183,7 @@ void KernelTask::prepare(Work& work) const {
 void KernelTask::run(Work& work) const {
   Context& rt = work.queue->context();
   LaunchRequest request = request_;
+  request.number = work.id;
   request.has_company = has_company(work);
   bool output_lost = false;
   request.print = [&](const std::string& text) {
@@ -236,11 +196,18 @@ void KernelTask::run(Work& work) const {
   };
 
   request.progress(0, 0);
-  auto [result, faults, profile] =
-      checked_ ? run_checked(work, request) : run_unchecked(work, request);
+  const bool footprint = work.wants_footprint || work.has_dependent || !work.overlaps.empty();
+  Run run = repeats_.run(request, {checked_, checked_ && footprint, rt.settings.profiling()});
+  const LaunchResult& result = run.result;
   rt.memory.forget_old();
-  rt.journal.launch_ended(work.id, profile.counters, std::move(profile.lines));
-  report_faults(work, result.outcome, std::move(faults));
+  work.footprint = std::move(run.footprint);
+  work.triggers = run.counters.launch_triggers != 0;
+  work.releases_early = run.releases_early;
+  report_early_conflicts(work, run.early_footprint);
+  work.open_to_host = run.signalled_host;
+  work.duration += run.duration;
+  rt.journal.launch_ended(work.id, run.counters, std::move(run.lines), run.repeated);
+  report_faults(work, result.outcome, std::move(run.faults));
   if (result.outcome == Outcome::kInterrupted) end_interrupted(work, result);
   if (output_lost && !rt.journal.has_faults()) report_lost_output(work);
   if (result.outcome != Outcome::kCompleted) {

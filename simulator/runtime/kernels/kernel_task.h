@@ -7,6 +7,7 @@
 
 #include "machine/launch.h"
 #include "runtime/kernels/modules.h"
+#include "runtime/kernels/repeats.h"
 #include "runtime/work/work.h"
 
 namespace warpsim {
@@ -25,8 +26,8 @@ LaunchShape shape_of(const cudaLaunchConfig_t& config);
 class KernelTask final : public Task {
  public:
   // On the calling thread's device. Fails with `invalid-launch` as a GPU would.
-  KernelTask(const Context& rt, const LoadedKernel& loaded, const LaunchShape& shape,
-             void** arguments);
+  KernelTask(const Context& rt, Repeats& repeats, const LoadedKernel& loaded,
+             const LaunchShape& shape, void** arguments);
 
   [[nodiscard]] std::string subject() const override;
   void prepare(Work& work) const override;
@@ -35,6 +36,7 @@ class KernelTask final : public Task {
   [[nodiscard]] cudaKernelNodeParams node_parameters() const;
 
  private:
+  Repeats& repeats_;
   LoadedKernel kernel_;
   LaunchRequest request_;
   bool checked_;

@@ -39,6 +39,10 @@ void say_ready() {
   fflush(stdout);
 }
 
+void commit_a_fault() {
+  cudaSetDevice(7);  // fault
+}
+
 const std::map<std::string, void (*)()> kPrograms = {
     {"greet",
      [] {
@@ -118,6 +122,17 @@ const std::map<std::string, void (*)()> kPrograms = {
        cudaLaunchCooperativeKernel(count_multiprocessors, blocks * gpu.multiProcessorCount, 256,
                                    nullptr);
        print_counter();
+     }},
+    {"vanish",
+     [] {
+       commit_a_fault();
+       _exit(0);
+     }},
+    {"fault_and_wait",
+     [] {
+       commit_a_fault();
+       say_ready();
+       pause();
      }},
     {"host_loop",
      [] {

@@ -1,6 +1,7 @@
 // The host's mistakes that a GPU lets pass or dies of, each beside a right program that is alike.
 #include <unistd.h>
 
+#include <climits>
 #include <cstdio>
 
 #include "support.cuh"
@@ -23,6 +24,11 @@ __global__ void publish(int* data, volatile int* flag) {
 }
 
 volatile int sink;
+
+[[gnu::noinline]] void upload_a_local(int* to, cudaStream_t stream) {
+  const int table[kN] = {sink};
+  HERE(cudaMemcpyAsync(to, table, kBytes, cudaMemcpyHostToDevice, stream));
+}
 
 }  // namespace
 
@@ -212,6 +218,79 @@ CASE("a copy overruns a local variable") {
   };
   OK(fetch(4 * sizeof(int)));
   expect("invalid-copy", [&] { CHECK(fetch(1024) == cudaErrorInvalidValue); });
+}
+
+CASE("a copy overruns a static array") {
+  static int few[kN];
+  static const int constants[kN] = {1};
+  Array data(2 * kN);
+  const auto kBad = cudaErrorInvalidValue;
+  OK(cudaMemcpy(few + 1, data, kBytes - 4, cudaMemcpyDefault));
+  OK(cudaMemcpy(data, constants, kBytes, cudaMemcpyDefault));
+  REFUSED(kBad, "invalid-copy", cudaMemcpy(few + 1, data, kBytes, cudaMemcpyDefault));
+  const auto fault =
+      REFUSED(kBad, "invalid-copy", cudaMemcpy(data, constants, kBytes + 1, cudaMemcpyDefault));
+  CHECK(fault.message.find("constants`") != std::string::npos);
+}
+
+CASE("rows of a copy overlap") {
+  Array data(kN);
+  REFUSED(0, "invalid-copy", cudaMemcpy2D(data + 4, 16, data, 16, 8, 4, cudaMemcpyDefault));
+  OK(cudaMemcpy2D(data + 2, 16, data, 16, 8, 4, cudaMemcpyDefault));
+}
+
+CASE("a memset's value is no byte") {
+  Array data(kN);
+  for (const int value : {255, -1, -128, 0x3c3c, 0x3f3f3f3f}) OK(cudaMemset(data, value, kBytes));
+  for (const int value : {256, -129, INT_MAX})
+    REFUSED(0, "misuse", cudaMemsetAsync(data, value, kBytes));
+  CHECK(data.all(-1));
+}
+
+CASE("a graph outlives the host memory that it copies" *
+     doctest::skip(dlsym(RTLD_DEFAULT, "__asan_init") != nullptr)) {
+  Array data(kN);
+  Stream stream;
+  Ints kept(kN, 1);
+  const GraphOf right(stream, [&] {
+    OK(cudaMemcpyAsync(data, kept.data(), kBytes, cudaMemcpyDefault, stream));
+    const Ints neighbour(kN);
+  });
+  kept[0] = 2;
+  right.launch();
+  CHECK(data.values() == kept);
+  expect("invalid-pointer", [&] {
+    GraphOf(stream, [&] {
+      Ints gone(2 * kN);
+      HERE(cudaMemcpyAsync(&gone[kN], data, kBytes, cudaMemcpyDefault, stream));
+    }).launch();
+  });
+  expect("invalid-pointer",
+         [&] { GraphOf(stream, [&] { upload_a_local(data, stream); }).launch(); });
+  int local[kN] = {};
+  GraphOf(stream, [&] {
+    cudaMemcpyAsync(local, data, kBytes, cudaMemcpyDefault, stream);
+  }).launch();
+  OK(cudaDeviceSynchronize());
+}
+
+CASE("managed memory that nothing wrote") {
+  Array out(kN);
+  int* managed = nullptr;
+  OK(cudaMallocManaged(&managed, kBytes));
+  std::fill_n(managed, kN - 1, 0);
+  const auto kinds = [](auto body) {
+    std::string all;
+    for (const auto& fault : record(body).faults) all += fault.kind;
+    return all;
+  };
+  CHECK(kinds([&] { copy_ints<<<1, kN - 1>>>(managed, out); }).empty());
+  CHECK(kinds([&] { copy_ints<<<1, kN>>>(managed, out); }) == "uninitialized");
+  managed[kN - 1] = 5;
+  OK(cudaMemcpy(out, managed, kBytes, cudaMemcpyDefault));
+  CHECK(kinds([&] { append<<<1, kN>>>(out, 1); }).empty());
+  CHECK(out.values().back() == 51);
+  OK(cudaFree(managed));
 }
 
 CASE("a host function calls CUDA") {

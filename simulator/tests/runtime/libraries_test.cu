@@ -174,9 +174,7 @@ TEST_SUITE("simulator") {
     REFUSED(kFailed, "invalid-pointer", cublasSscal(handle, 4, a, c, 1));
     REFUSED(CUBLAS_STATUS_NOT_SUPPORTED, "unsupported",
             cublasCscal(handle, 1, nullptr, nullptr, 1));
-    // As the manual says. cuBLAS 13.0 itself lets a step of 0 pass.
-    REFUSED(CUBLAS_STATUS_INVALID_VALUE, "api-error",
-            cublasSgemv(handle, N, 2, 2, &kOne, a, 2, a, 0, &kZero, c, 1));
+    REFUSED(0, "misuse", cublasSgemv(handle, N, 2, 2, &kOne, a, 2, a, 0, &kZero, c, 1));
     float* fresh = nullptr;
     OK(cudaMalloc(&fresh, 64));
     REFUSED(0, "uninitialized",
@@ -190,6 +188,27 @@ TEST_SUITE("simulator") {
     const auto run = record([&] { OK(cublasScopy(handle, 16, a, 1, c, 1)); });
     CHECK(run.api_calls.at(0).name == "cublasScopy");
     CHECK(run.operations.at(0).name == "cublasScopy");
+  }
+
+  TEST_CASE_FIXTURE(Blas, "a product's results lie apart from its factors and from each other") {
+    Array<float> a(16), c(16);
+    REFUSED(0, "race", cublasSgemm(handle, N, N, 2, 2, 2, &kOne, a, 2, c + 3, 2, &kZero, c, 2));
+    REFUSED(0, "race",
+            cublasSgemmStridedBatched(handle, N, N, 2, 2, 2, &kOne, a, 2, 4, a, 2, 4, &kZero, c, 2,
+                                      3, 2));
+    // Blocks of one matrix, and results that interleave.
+    OK(cublasSgemm(handle, N, N, 2, 2, 2, &kOne, c, 4, c + 8, 4, &kOne, c + 2, 4));
+    OK(cublasSgemmStridedBatched(handle, N, N, 2, 2, 2, &kOne, a, 2, 0, a, 2, 4, &kZero, c, 4, 2,
+                                 2));
+  }
+
+  TEST_CASE_FIXTURE(Blas, "a handle belongs to its device") {
+    OK(cudaSetDevice(1));
+    {
+      Array<float> x(4);
+      REFUSED(CUBLAS_STATUS_EXECUTION_FAILED, "api-error", cublasSscal(handle, 4, &kOne, x, 1));
+    }
+    OK(cudaSetDevice(0));
   }
 
   CASE("cuRAND's output is checked") {

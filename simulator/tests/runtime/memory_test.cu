@@ -133,7 +133,7 @@ CASE("a box is copied out of a pitched volume") {
   OK(cudaMemcpy3D(&in));
   OK(cudaMemcpy3D(&out));
   CHECK(box == Ints{28, 29, 33, 34, 48, 49, 53, 54});
-  OK(cudaMemset3D(volume, 0x100, {16, 4, 3}));
+  OK(cudaMemset3D(volume, 0, {16, 4, 3}));
   OK(cudaMemcpy3D(&out));
   CHECK(box == Ints{0, 29, 0, 34, 0, 49, 0, 54});
   OK(cudaFree(volume.ptr));

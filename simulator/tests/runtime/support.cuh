@@ -124,6 +124,27 @@ struct Event {
   cudaEvent_t handle;
 };
 
+// What the body puts on the stream, as an executable graph.
+class GraphOf {
+ public:
+  template <class Body>
+  GraphOf(cudaStream_t stream, Body body) : stream_(stream) {
+    cudaGraph_t graph = nullptr;
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    body();
+    OK(cudaStreamEndCapture(stream, &graph));
+    OK(cudaGraphInstantiate(&exec_, graph));
+    OK(cudaGraphDestroy(graph));
+  }
+  GraphOf(const GraphOf&) = delete;
+  ~GraphOf() { cudaGraphExecDestroy(exec_); }
+  void launch() const { OK(cudaGraphLaunch(exec_, stream_)); }
+
+ private:
+  cudaStream_t stream_;
+  cudaGraphExec_t exec_ = nullptr;
+};
+
 // Holds a stream up until it is opened, or for two seconds at most.
 class Gate {
  public:

@@ -17,13 +17,9 @@ def line_of(marker):
 
 
 class Run:
-    def __init__(self, folder, name, interrupt=False, prefix=(), **settings):
+    def __init__(self, folder, name, signals=(), prefix=(), **settings):
         report = folder / "report.json"
-        env = {
-            key.removeprefix("FOR_PROGRAM_"): value
-            for key, value in sorted(os.environ.items(), key=lambda e: "FOR_PROGRAM_" in e[0])
-        }
-        env["WARPSIM_JSON"] = str(report)
+        env = {**os.environ, "WARPSIM_JSON": str(report)}
         env.update({f"WARPSIM_{key}": value for key, value in settings.items()})
         with subprocess.Popen(
             [*prefix, "./endings", name],
@@ -33,10 +29,12 @@ class Run:
             text=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
-            if interrupt:
+            if signals:
                 assert process.stdout.readline() == "ready\n"
-                time.sleep(0.5)
-                process.send_signal(signal.SIGINT)
+                time.sleep(0.2)
+                for number in signals:
+                    process.send_signal(number)
+                    time.sleep(0.002)
             try:
                 self.out, self.err = process.communicate(timeout=120)
             finally:
@@ -174,9 +172,21 @@ def test_a_crash_says_where_and_still_writes_the_report(tmp_path):
 
 @pytest.mark.parametrize("name", ["churn", "host_loop"])
 def test_ctrl_c_says_where(tmp_path, name):
-    run = Run(tmp_path, name, interrupt=True)
+    run = Run(tmp_path, name, signals=[signal.SIGINT] * 2)  # As `timeout` does.
     assert (run.status, run.report["ended"]) == (130, "interrupt")
     assert f"endings.cu:{line_of(name)}" in run.err
+
+
+@pytest.mark.parametrize(
+    ("name", "signals"), [("vanish", []), ("fault_and_wait", [signal.SIGKILL])]
+)
+def test_faults_survive_an_abrupt_end(tmp_path, name, signals):
+    run = Run(tmp_path, name, signals=signals)
+    assert (run.report["ended"], run.faults) == ("abrupt", [("api-error", line_of("fault"))])
+
+
+def test_a_leak_is_a_warning(tmp_path):
+    assert Run(tmp_path, "leak").err.startswith("warning: leak: ")
 
 
 def test_freed_memory_does_not_use_up_a_limited_address_space(tmp_path):

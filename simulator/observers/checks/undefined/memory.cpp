@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "machine/memory/host_writes.h"
 #include "machine/targets.h"
 
 namespace warpsim {
@@ -44,6 +45,9 @@ OriginId MemoryTaints::origin_at(const Target& target, std::size_t offset, unsig
   if (target.frame != nullptr) {
     const OriginId* first = local_origins(target, offset);
     return std::find(first, first + bytes, kDefined) == first + bytes ? *first : kDefined;
+  }
+  if (target.allocation != nullptr && target.allocation->written.count(offset, bytes) == 0) {
+    notice_host_writes(*target.allocation, offset, bytes, bytes);
   }
   if (defined_bytes(target)->count(offset, bytes) != 0) return kDefined;
   if (target.shared == nullptr || watch_[*target.shared].origins.empty()) return kNeverWritten;

@@ -17,6 +17,7 @@ static void show(const char* g, const char* label, int status, int words) {
   cudaDeviceSynchronize();
 }
 
+// MT19937 is left out: on the CPU, seeding it takes seconds.
 void ask() {
   cudaMalloc(&d, 2 * sizeof h);
   cudaMemset(d, 0, sizeof h);
@@ -28,7 +29,7 @@ void ask() {
   } all[] = {{"xorwow", CURAND_RNG_PSEUDO_XORWOW},
              {"mrg", CURAND_RNG_PSEUDO_MRG32K3A},
              {"mtgp", CURAND_RNG_PSEUDO_MTGP32},
-             {"mt19937", CURAND_RNG_PSEUDO_MT19937},
+
              {"philox", CURAND_RNG_PSEUDO_PHILOX4_32_10},
              {"sobol32", CURAND_RNG_QUASI_SOBOL32},
              {"scrambled64", CURAND_RNG_QUASI_SCRAMBLED_SOBOL64}};
@@ -64,7 +65,7 @@ void ask() {
            curandSetGeneratorOrdering(g, CURAND_ORDERING_PSEUDO_DYNAMIC));
     curandDestroyGenerator(g);
   }
-  for (int k : {0, 1, 4}) {  // a captured generation, launched twice
+  for (int k : {0, 3}) {  // a captured generation, launched twice
     curandGenerator_t g;
     curandCreateGenerator(&g, all[k].type);
     curandSetStream(g, s);

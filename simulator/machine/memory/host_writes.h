@@ -1,0 +1,17 @@
+// The host writes managed memory unseen. So that memory starts out filled with a mark, and a word
+// that no longer holds the mark has been written.
+#pragma once
+
+#include <cstddef>
+
+#include "machine/memory/allocation.h"
+
+namespace warpsim {
+
+void mark_unwritten(Allocation& managed);
+// Brings `written` up to date in and around that range, if the allocation is managed. The range is
+// about to be read in elements of that size.
+void notice_host_writes(Allocation& allocation, std::size_t offset, std::size_t bytes,
+                        std::size_t element_bytes);
+
+}  // namespace warpsim
