@@ -1,6 +1,7 @@
 // The architectures that a program is built for, its flags, and the environment that it runs in.
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "common/compile/compile.h"
 
@@ -9,8 +10,10 @@ namespace {
 
 constexpr int kOldestSimulated = 80;
 
+// Of several, nvcc takes the last.
 Strings arch_values(const Strings& flags) {
-  return values_of(flags, {"-arch", "--gpu-architecture"});
+  const Strings all = values_of(flags, {"-arch", "--gpu-architecture"});
+  return all.empty() ? all : Strings{all.back()};
 }
 
 Strings gencode_values(const Strings& flags) {
@@ -23,14 +26,24 @@ std::string architecture_in(const std::string& value) {
   return start == std::string::npos ? "" : value.substr(start, value.find(',', start) - start);
 }
 
-// `-arch=native` is machine code alone, for a GPU that may not be there.
-Strings without_native(const Strings& flags) {
+// Leaves out what gives the simulator no PTX that its device can run. `-arch=native` is machine
+// code alone, `-arch=all` has only the newest PTX, and `-dlto` puts off making any.
+Strings for_simulator(const Strings& flags) {
+  const auto names_no_number = [](const std::string& arch) {
+    return arch == "native" || arch == "all" || arch == "all-major";
+  };
   Strings kept;
   for (const std::string& flag : flags) {
-    if (flag == "native" && !kept.empty() && !arch_values({kept.back()}).empty()) {
+    const Strings arch = arch_values({flag});
+    if (names_no_number(flag) && !kept.empty() && arch_values({kept.back()}) == Strings{""}) {
       kept.pop_back();
-    } else if (arch_values({flag}) != Strings{"native"}) {
+    } else if (flag == "-dlto" || flag == "--dlink-time-opt" || flag == "-lto" || flag == "--lto") {
+      kept.emplace_back("-rdc=true");
+    } else if (arch.empty() || !names_no_number(arch[0])) {
       kept.push_back(flag);
+      const std::size_t code = flag.find("code=lto_");
+      if (code != std::string::npos)
+        kept.back().replace(code, std::strlen("code=lto_"), "code=sm_");
     }
   }
   return kept;
@@ -44,7 +57,8 @@ std::string ptx_and_machine_code(const std::string& architecture) {
   return generate(architecture, "[compute_" + architecture + ",sm_" + architecture + "]");
 }
 
-// The simulator reads PTX, so that is added where the flags ask for machine code alone.
+// The simulator reads PTX, so that is added where the flags ask for none that is as old as their
+// oldest architecture, which is the device's.
 Strings missing_ptx(const Strings& flags) {
   Strings requests = gencode_values(flags);
   for (const std::string& arch : arch_values(flags)) {
@@ -52,11 +66,17 @@ Strings missing_ptx(const Strings& flags) {
       requests.push_back(arch + ",code=" + code);
     }
   }
-  const auto has_ptx = [](const std::string& request) {
-    return request.find("compute_", request.find("code=")) != std::string::npos;
+  const auto number = [](const std::string& request) {
+    return std::atoi(architecture_in(request).c_str());
   };
-  if (requests.empty() || std::any_of(requests.begin(), requests.end(), has_ptx)) return {};
-  const std::string architecture = architecture_in(requests.front());
+  const auto oldest = std::min_element(requests.begin(), requests.end(),
+                                       [&](auto& a, auto& b) { return number(a) < number(b); });
+  const auto will_do = [&](const std::string& request) {
+    return request.find("compute_", request.find("code=")) != std::string::npos &&
+           number(request) == number(*oldest);
+  };
+  if (requests.empty() || std::any_of(requests.begin(), requests.end(), will_do)) return {};
+  const std::string architecture = architecture_in(*oldest);
   return {generate(architecture, "compute_" + architecture)};
 }
 
@@ -139,7 +159,7 @@ std::string least_gpu_architecture(const Target& target) {
 
 Strings nvcc_flags(const Target& target) {
   const bool simulated = target.runs_on != RunsOn::kGpu;
-  const Strings own = simulated ? without_native(target.flags) : target.flags;
+  const Strings own = simulated ? for_simulator(target.flags) : target.flags;
   const auto lacks = [&](const Strings& names) { return values_of(own, names).empty(); };
   Strings flags;
   if (!target.toolchain.host_compiler.empty()) flags = {"-ccbin", target.toolchain.host_compiler};

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 WGMMA = "stage4_projects/tensor_cores/4_wgmma"
+NEWEST_PTX_ALONE = "-gencode arch=compute_90,code=compute_90 -gencode arch=compute_80,code=sm_80"
 DEFAULT = "80:[compute_80,sm_80]"
 
 
@@ -43,6 +44,9 @@ def plan(course, grader, tmp_path):
         ("--for=simulator -- -arch=compute_86 -code=sm_86", "90", ["86:compute_86"], 86),
         ("--for=simulator -- -gencode arch=compute_90a,code=sm_90a", "80", ["90a:compute_90a"], 90),
         ("--for=simulator -- -gencode=arch=compute_86,code=[sm_86,compute_86]", "80", [], 86),
+        ("--for=simulator -- -arch=sm_80 -arch=sm_90", "80", [], 90),
+        ("--for=simulator -- -arch all-major", "80", [DEFAULT], 80),
+        (f"--for=simulator -- {NEWEST_PTX_ALONE}", "80", ["80:compute_80"], 80),
         ("--for=simulator --profile=90:p", "80", ["90:[compute_90,sm_90]"], 90),
         ("--for=simulator --profile=75:p -- -arch=native", "80", ["75:[compute_75,sm_75]"], 75),
         ("--for=simulator --profile=90:p -- -arch=sm_80", "80", [], 90),
@@ -66,7 +70,7 @@ def test_the_users_architecture_wins_and_the_simulator_always_gets_ptx(
     assert [f"{each[1]}:{each[2]}" for each in generated if each] == added
     own = words.partition(" -- ")[2].split()
     assert {word for word in own if word not in command} == {
-        word for word in own if "native" in words and word != "-O3"
+        word for word in own if re.search("native|all-major", words) and word != "-O3"
     }
     settings = dict(setting.split("=", 1) for setting in environment)
     assert settings.get("WARPSIM_ARCH") == (simulated and str(simulated))

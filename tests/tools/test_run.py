@@ -38,10 +38,11 @@ def run(course, tmp_path):
 
 
 def test_flags_arguments_input_output_and_status_pass_through_and_a_leak_does_not_fail(run):
-    flags = ["-DVALUE=7", "-G", "-gencode", "arch=compute_80,code=sm_80"]
+    flags = ["-DVALUE=7", "-G", "-dlto", "-gencode", "arch=compute_80,code=sm_80"]
     ran, found = run("3", "--args", "-n 'a $b'", flags=flags)
     assert (ran.returncode, ran.stdout) == (3, "7 a $b\n"), ran.stderr
     assert [fault["kind"] for fault in found["faults"]] == ["leak"]
+    assert "found only warnings: 1 leak" in ran.stderr
     assert found["kernels"][0]["name"] == "fill"
     assert found["kernels"][0]["counters"]["global_store_sectors"] == 4
 
@@ -70,6 +71,13 @@ def test_a_compile_error_shows_nvccs_message(run):
     ran, found = run("0", flags=[])
     assert (ran.returncode, found["ended"]) == (1, "compile-error")
     assert '"VALUE" is undefined' in ran.stderr
+
+
+def test_a_link_error_says_that_it_is_one(course, tmp_path):
+    (tmp_path / "lacks.cpp").write_text("int elsewhere(); int main() { return elsewhere(); }")
+    ran = course("run", "lacks.cpp", cwd=tmp_path)
+    assert ran.returncode == 1
+    assert "lacks.cpp does not link" in ran.stderr
 
 
 def test_a_library_that_is_included_but_not_linked_is_named(tmp_path):

@@ -23,6 +23,7 @@ from tools.setup import build, gpu
 
 # After `limit` nobody knows whether the kernel ever ends.
 MAY_DEADLOCK = {"hang", "divergent-barrier", "bad-mask", "limit"}
+WARNINGS = {"leak", "misuse"}
 GPU_SECONDS = 60
 SOURCE_SUFFIXES = {".cu", ".cpp", ".cc", ".cxx", ".c"}
 
@@ -51,7 +52,7 @@ def fault_kinds(findings: Findings) -> list[str]:
 
 
 def course_status(program_status: int, findings: Findings) -> int:
-    if findings.ended != "interrupt" and set(fault_kinds(findings)) - {"leak"}:
+    if findings.ended != "interrupt" and set(fault_kinds(findings)) - WARNINGS:
         return 1
     return exit_status(program_status)
 
@@ -62,14 +63,18 @@ def summarise(status: int, findings: Findings) -> None:
         note("The program was stopped early, as the other end of a pipe was closed.")
         return
     launches = plural(len(findings.kernels), "kernel launch", "es")
+    if findings.ended == "abrupt":  # The list of launches is lost.
+        launches = "the program until its abrupt end"
     if status != 0 and findings.ended not in ("fault", "interrupt"):
         err.print(f"✗ The program {ending(status)}.", style="red")
     if findings.ended == "unreported":
         warn("The simulator has no report: the program ended abruptly, or ran no CUDA code.")
     elif kinds:
         counts = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
-        style = "yellow" if set(kinds) == {"leak"} else "red"
-        err.print(f"✗ Simulated {launches} and found: {counts}.", style=style)
+        if set(kinds) <= WARNINGS:
+            warn(f"Simulated {launches} and found only warnings: {counts}.")
+        else:
+            err.print(f"✗ Simulated {launches} and found: {counts}.", style="red")
     elif not all(kernel.checked for kernel in findings.kernels):
         note(f"Simulated {launches} with no checks.")
     elif findings.ended == "exit":
@@ -113,8 +118,8 @@ def run(
         plan = compiler.plan(program, "simulator", binary)
         if program.uses_libraries():
             build.fetch_libraries()
-        if not plan.compile():
-            err.print(f"✗ {program.sources[0]} does not compile, so nothing ran.", style="red")
+        if stage := plan.failed_stage():
+            err.print(f"✗ {program.sources[0]} does not {stage}, so nothing ran.", style="red")
             if missing := program.missing_libraries():
                 warn(f"To link its libraries, end the command with: -- {' '.join(missing)}")
             return 1, Findings("compile-error")

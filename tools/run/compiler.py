@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -16,6 +17,7 @@ from tools.run.gpus import Profile
 from tools.setup import build, disassembler
 
 COMPILERS_NO_COLOR = {"NOCOLOR": "1", "GCC_COLORS": ""}
+LINK_ERROR = re.compile(rb"ld returned \d+ exit|nvlink (error|fatal)|Unresolved extern")
 LIBRARY_HEADERS = {"cublas_v2.h": "cublas", "cublasLt.h": "cublasLt", "curand.h": "curand"}
 
 
@@ -52,10 +54,26 @@ class Plan:
     profile: Profile | None  # The GPU that the simulator stands in for, if it estimates times.
 
     def compile(self) -> bool:
-        """Passes on nvcc's messages."""
+        return self.failed_stage() is None
+
+    def failed_stage(self) -> Literal["compile", "link"] | None:
+        """Runs nvcc, and passes on its messages, in colour on a terminal."""
         env = {**os.environ, **(COMPILERS_NO_COLOR if err.no_color else {})}
-        ran = subprocess.run(self.command, env=env, stdin=subprocess.DEVNULL, stdout=sys.stderr)
-        return ran.returncode == 0 and self.binary.exists()
+        reader, writer = os.openpty() if sys.stderr.isatty() else os.pipe()
+        messages = bytearray()
+        with subprocess.Popen(
+            self.command, env=env, stdin=subprocess.DEVNULL, stdout=writer, stderr=writer
+        ) as nvcc:
+            os.close(writer)
+            with suppress(OSError):  # A terminal has no end of file.
+                while chunk := os.read(reader, 1 << 16):
+                    messages += chunk
+                    sys.stderr.buffer.write(chunk)
+                    sys.stderr.flush()
+            os.close(reader)
+        if nvcc.returncode == 0 and self.binary.exists():
+            return None
+        return "link" if LINK_ERROR.search(messages) else "compile"
 
 
 def plan(
