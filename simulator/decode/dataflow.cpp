@@ -45,6 +45,12 @@ std::vector<Uses> find_slot_uses(const Function& function) {
                     (each->role == Role::kStore && is_private(each->memory.space));
       for (const Slot out : each->out) branch = branch || (computes(*each) && uses[out].branch);
       for (const Slot in : each->in) use(in, branch);
+      const bool accesses = reads_memory(*each) || writes_memory(*each);
+      const bool addresses = computes(*each) && uses[each->out[0]].address;
+      for (std::size_t i = 0; i < each->in.size(); ++i) {
+        if (addresses || (accesses && i == 0))
+          changed = !std::exchange(uses[each->in[i]].address, true) || changed;
+      }
     }
   }
   return uses;
@@ -133,11 +139,12 @@ void find_uses(Function& function, Linker& linker) {
     if (passing_to_atomic && each->role == Role::kStore && each->memory.space == Space::kParam) {
       later_atomics.insert(original[each->in[1]]);
     }
-    if (!reads_memory(*each)) continue;
     for (const Slot out : each->out) {
       each->uses.any = each->uses.any || uses[out].any;
       each->uses.branch = each->uses.branch || uses[out].branch;
+      each->uses.address = each->uses.address || uses[out].address;
     }
+    if (!reads_memory(*each)) continue;
     Sum address = original[each->in[0]];
     address.second += each->memory.offset;
     // The toolkit builds some atomics from atomicCAS, and with -G their address is hard to follow.

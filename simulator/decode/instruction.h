@@ -84,10 +84,11 @@ struct MemoryOperand {
   std::int64_t offset = 0;
 };
 
-// Where the value that an instruction loads goes on to. See decode/dataflow.h.
+// Where the value that an instruction loads or computes goes on to. See decode/dataflow.h.
 struct Uses {
   bool any = false;
   bool branch = false;
+  bool address = false;
   bool poll = false;    // a loop waits for it to change
   bool atomic = false;  // decides or feeds a later atomic on the same address
 };

@@ -35,6 +35,7 @@ struct Kernel {
 
   Linker* linker = nullptr;
   const Function* entry = nullptr;
+  std::vector<const Function*> functions;  // that it can reach, `entry` first
 };
 
 }  // namespace warpsim

@@ -165,6 +165,7 @@ void Linker::measure(Kernel& kernel, std::uint64_t entry) {
     if (!callee.text->is_defined) continue;
     const Function& function = decode(callee);
     for (const Instruction& each : function.code) kernel.reads_clock |= each.role == Role::kClock;
+    kernel.functions.push_back(&function);
     tags.insert(function.shared_tags.begin(), function.shared_tags.end());
     kernel.local_bytes += function.local_bytes;
     kernel.independent_blocks = kernel.independent_blocks && function.independent_blocks;

@@ -50,14 +50,14 @@ cublasStatus_t copy_matrix(const char* name, int rows, int columns, int size, co
 }  // namespace
 
 WorkPtr Blas::submit(const std::vector<Matrix>& inputs, const std::vector<Matrix>& outputs,
-                     std::function<void(const Work&)> action) const {
+                     std::function<void(const Work&)> action, const Effort& effort) const {
   if (device != this_thread().device) {
     fail(cudaErrorInvalidDevice,
          "the handle belongs to device " + std::to_string(device) + ", and device " +
              std::to_string(this_thread().device) + " is current",
          "Create a handle for each device, after cudaSetDevice.");
   }
-  return submit_call(rt.streams, stream, inputs, outputs, std::move(action));
+  return submit_call(rt.streams, stream, inputs, outputs, std::move(action), effort);
 }
 
 cublasStatus_t blas_call(const char* name, cublasHandle_t handle,

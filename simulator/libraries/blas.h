@@ -21,7 +21,7 @@ struct Blas {
 
   // Puts the running call on the handle's stream.
   WorkPtr submit(const std::vector<Matrix>& inputs, const std::vector<Matrix>& outputs,
-                 std::function<void(const Work&)> action) const;
+                 std::function<void(const Work&)> action, const Effort& effort = {}) const;
 
   Runtime& rt;
   int device = this_thread().device;

@@ -98,6 +98,21 @@ void check_apart(Context& context, const std::vector<Product>& products, bool re
   }
 }
 
+Effort effort_of(const Blas& blas, const std::vector<Product>& products) {
+  Effort effort;
+  for (const Product& product : products) {
+    effort.amount += 2.0 * product.m * product.n * product.k;
+    const bool tf32 = blas.math_mode == CUBLAS_TF32_TENSOR_OP_MATH;
+    const char* single = tf32 ? "cublas_tf32_tflops" : "cublas_sgemm_tflops";
+    const std::size_t bytes = size_of(product.a.type());
+    effort.rate = bytes == 8   ? "cublas_dgemm_tflops"
+                  : bytes == 4 ? single
+                  : bytes == 2 ? "cublas_half_tflops"
+                               : "";
+  }
+  return effort;
+}
+
 // A warp instruction does 32 multiply-adds.
 void check_cost(std::uint64_t limit, const std::vector<Product>& products) {
   double instructions = 0;
@@ -152,7 +167,7 @@ Product product_of(Memory& memory, int m, int n, int k, const Operand& a, const 
 
 void submit_products(const Blas& blas, const std::vector<Product>& products,
                      const Factors& factors) {
-  check_cost(blas.rt.instruction_limit, products);
+  if (!blas.rt.settings.estimate_only) check_cost(blas.rt.instruction_limit, products);
   const Scalar alpha(blas, "alpha", factors.alpha, factors.type);
   check_apart(blas.rt, products, !alpha.known_zero());
   std::optional<Scalar> beta;
@@ -164,10 +179,13 @@ void submit_products(const Blas& blas, const std::vector<Product>& products,
     inputs.insert(inputs.end(), {product.a, product.b});
     outputs.push_back(product.c);
   }
-  blas.submit(inputs, outputs, [=](const Work& work) {
-    for (const Product& product : products)
-      multiply(product, alpha.read(work), beta ? beta->read(work) : 1, factors.type, work);
-  });
+  blas.submit(
+      inputs, outputs,
+      [=](const Work& work) {
+        for (const Product& product : products)
+          multiply(product, alpha.read(work), beta ? beta->read(work) : 1, factors.type, work);
+      },
+      effort_of(blas, products));
 }
 
 void submit_sum(const Blas& blas, int m, int n, const Operand& a, const Operand& b,

@@ -160,9 +160,12 @@ void Matrix::write(const Values& values) const {
 Footprint Matrix::footprint(AccessKind kind) const { return footprint_of(region_, shape_, kind); }
 
 WorkPtr submit_call(Streams& streams, cudaStream_t stream, const std::vector<Matrix>& inputs,
-                    const std::vector<Matrix>& outputs, std::function<void(const Work&)> action) {
+                    const std::vector<Matrix>& outputs, std::function<void(const Work&)> action,
+                    const Effort& effort) {
   Operation operation = operation_of(Operation::Kind::kLibraryCall);
   operation.name = this_thread().call;
+  operation.rate = effort.rate;
+  operation.amount = effort.amount;
   Footprint footprint;
   const auto add = [&](const std::vector<Matrix>& operands, AccessKind kind) {
     for (const Matrix& operand : operands) {

@@ -52,8 +52,15 @@ class Matrix {
   bool backwards_ = false;
 };
 
+// How a call is timed. See Operation::rate.
+struct Effort {
+  std::string rate;
+  double amount = 0;
+};
+
 // Puts the running library call on a stream. `action` may use only these operands.
 WorkPtr submit_call(Streams& streams, cudaStream_t stream, const std::vector<Matrix>& inputs,
-                    const std::vector<Matrix>& outputs, std::function<void(const Work&)> action);
+                    const std::vector<Matrix>& outputs, std::function<void(const Work&)> action,
+                    const Effort& effort);
 
 }  // namespace warpsim

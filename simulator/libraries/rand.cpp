@@ -96,11 +96,13 @@ curandStatus_t generate(const char* name, Real* real, curandGenerator_t handle, 
     const auto numbers = std::make_shared<std::vector<Number>>(count);
     const curandStatus_t status = real(generator.real, numbers->data(), count, parameters...);
     if (status == CURAND_STATUS_SUCCESS) {
-      submit_call(rt.streams, generator.stream, {}, {output}, [=](const Work& work) {
-        output.write_bytes(numbers->data());
-        // A graph gives fresh numbers at each launch.
-        if (work.from_graph) real(owner->real, numbers->data(), count, parameters...);
-      });
+      submit_call(rt.streams, generator.stream, {}, {output},
+                  [=](const Work& work) {
+                    output.write_bytes(numbers->data());
+                    // A graph gives fresh numbers at each launch.
+                    if (work.from_graph) real(owner->real, numbers->data(), count, parameters...);
+                  },
+                  {"curand_per_ns", static_cast<double>(count)});
     }
     return status;
   });

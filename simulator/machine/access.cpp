@@ -143,6 +143,7 @@ class Route {
 void mark_written(const Request& request) {
   Allocation* allocation = request.target.allocation;
   if (allocation == nullptr || allocation->written.full()) return;
+  if (!request.warp.grid->request.sample.is_whole()) return;
   const AccessShape& shape = *request.shape;
   const bool alone = !request.warp.grid->observers.empty();
   const auto insert = alone ? &ByteSet::insert : &ByteSet::insert_atomically;
@@ -303,6 +304,7 @@ void update(const WarpContext& context, const Instruction& instruction, const Ad
             unsigned bytes, const std::function<void(unsigned, std::byte*)>& change) {
   Route(context, instruction, AccessKind::kAtomic, instruction.memory.space, bytes, nullptr, 0)
       .follow(addresses, [&](const Request& request) {
+        context.warp.grid->announce(event::AtomicStart{request});
         bool changed = false;
         for (const unsigned lane : EachLane(request.shape->lanes)) {
           std::array<std::byte, PendingCopy::kMaxBytes> before{};

@@ -94,6 +94,11 @@ struct MbarrierTest {
   bool passed;
 };
 
+// An atomic is about to change memory. It is shown as a request when it has.
+struct AtomicStart {
+  const Request& request;
+};
+
 // An access that is not made. A load gives zeros.
 struct BadAccess {
   enum class Flaw : std::uint8_t {
@@ -133,11 +138,10 @@ struct Hang {
 
 }  // namespace event
 
-using MachineEvent =
-    std::variant<event::Entry, event::Passing, event::MeetingStart, event::MeetingEnd,
-                 event::BarrierArrival, event::BarrierRelease, event::ClusterArrival,
-                 event::ClusterRelease, event::ClusterDeparture, event::CopyIssue,
-                 event::CopyLanding, event::BulkCopyStart, event::MbarrierChange,
-                 event::MbarrierTest, event::BadAccess, event::BadFree, event::Hang>;
+using MachineEvent = std::variant<
+    event::Entry, event::Passing, event::MeetingStart, event::MeetingEnd, event::BarrierArrival,
+    event::BarrierRelease, event::ClusterArrival, event::ClusterRelease, event::ClusterDeparture,
+    event::CopyIssue, event::CopyLanding, event::BulkCopyStart, event::MbarrierChange,
+    event::MbarrierTest, event::AtomicStart, event::BadAccess, event::BadFree, event::Hang>;
 
 }  // namespace warpsim

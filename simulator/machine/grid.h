@@ -22,6 +22,11 @@ struct Grid : LaunchContext {
     for (Observer* observer : observers) observer->on_event(event);
   }
 
+  // A sample has no use for a tensor core's result, unless that decides where it goes.
+  [[nodiscard]] bool needs_product(const Instruction& instruction) const {
+    return request.sample.is_whole() || instruction.uses.branch || instruction.uses.address;
+  }
+
   Dispatcher& dispatcher;
   const std::vector<Observer*> observers;
   Allocation* workspace = nullptr;  // of a cooperative launch, for its grid barrier

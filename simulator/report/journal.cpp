@@ -29,6 +29,12 @@ Journal::Journal(const ReportSettings& settings)
     : settings_(settings), faults_(settings.max_reports), on_terminal_(isatty(STDERR_FILENO) != 0) {
   if (!settings.json_path.empty()) run_file_.emplace(settings.json_path);
   if (settings.profiling()) timeline_.emplace();
+  if (settings.estimate_only) {
+    std::fputs(
+        "warpsim: estimates only. Large launches are not run, so the program's results mean "
+        "nothing.\n",
+        stderr);
+  }
 }
 
 void Journal::report(const Fault& fault, bool ends_run) {
@@ -85,6 +91,21 @@ void Journal::launch_ended(WorkId id, const Counters& counters, std::vector<Line
   pass_on_launches(false);
 }
 
+void Journal::launch_estimated(WorkId id, const Launch& launch) {
+  if (!recording()) estimates_.add(launch);
+  if (timeline_ && !launch.estimate) timeline_->leave_out(launch.name + ": " + launch.no_estimate);
+  const auto pending = launches_.find(id);
+  if (pending == launches_.end()) return;
+  pending->second.launch.estimate = launch.estimate;
+  pending->second.launch.skipped = launch.skipped;
+  pending->second.launch.no_estimate = launch.no_estimate;
+}
+
+void Journal::leave_out(const std::string& work, const std::string& reason) {
+  if (!recording()) estimates_.leave_out(work, reason);
+  if (timeline_) timeline_->leave_out(work + ": " + reason);
+}
+
 void Journal::pass_on_launches(bool unfinished_too) {
   while (!launches_.empty() && (unfinished_too || launches_.begin()->second.ended)) {
     auto& [id, pending] = *launches_.begin();
@@ -134,6 +155,8 @@ void Journal::close(Ending ending) {
     for (const Fault& fault : unreturned->faults()) report(fault, true);
   }
   pass_on_launches(true);
+  flush_program_output();
+  std::fputs(estimates_.text().c_str(), stderr);
   print_summary();
   if (run_file_) run_file_->write(kEndings[static_cast<std::size_t>(ending)], faults_);
   if (timeline_ && settings_.profiling()) {

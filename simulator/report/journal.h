@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "report/estimate_table.h"
 #include "report/fault_list.h"
 #include "report/json_files.h"
 #include "report/settings.h"
@@ -31,6 +32,12 @@ class Journal {
   void launch_issued(WorkId id, Launch launch);
   void launch_ended(WorkId id, const Counters& counters, std::vector<LineProfile> lines,
                     bool repeated = false);
+  // Before it ends. Only the launch's name and shape are read, and what it says of its estimate.
+  void launch_estimated(WorkId id, const Launch& launch);
+  // Work whose time events leave out, and why.
+  void leave_out(const std::string& work, const std::string& reason);
+  // The program has read a time from events.
+  void events_timed(const std::string& gpu) { estimates_.note_events(gpu); }
   // Null unless a recording or a profile is being made.
   Timeline* timeline() { return timeline_ ? &*timeline_ : nullptr; }
 
@@ -61,6 +68,7 @@ class Journal {
 
   const ReportSettings& settings_;
   FaultList faults_;
+  EstimateTable estimates_;
   std::optional<FaultList> recorded_faults_;
   std::optional<Timeline> timeline_;
   std::optional<RunFile> run_file_;

@@ -60,6 +60,39 @@ Json faults_json(const std::vector<Fault>& faults) {
   return list;
 }
 
+Json estimate_json(const Estimate& estimate) {
+  Json json = {{"gpu", estimate.gpu},
+               {"ms", estimate.ms},
+               {"bound", estimate.bound},
+               {"memory", estimate.memory},
+               {"compute", estimate.compute},
+               {"unit", estimate.unit},
+               {"occupancy", estimate.occupancy},
+               {"theoretical_occupancy", estimate.theoretical_occupancy},
+               {"waves", estimate.waves},
+               {"busy_sms", estimate.busy_sms},
+               {"registers", estimate.registers},
+               {"stall", estimate.stall},
+               {"stall_share", estimate.stall_share},
+               {"dram_bytes", estimate.dram_bytes},
+               {"bank_conflicts", estimate.bank_conflicts},
+               {"caveat", estimate.caveat}};
+  for (const auto& [name, busy] : estimate.units) json["units"][name] = busy;
+  Json& lines = json["lines"] = Json::array();
+  for (const auto& [where, share, stall] : estimate.lines) {
+    lines.emplace_back(placed(where)).update({{"share", share}, {"stall", stall}});
+  }
+  return json;
+}
+
+Json code_json(const Estimate& estimate) {
+  Json code = Json::array();
+  for (const auto& [sass, ptx, where, share] : estimate.code) {
+    code.emplace_back(placed(where)).update({{"sass", sass}, {"ptx", ptx}, {"share", share}});
+  }
+  return code;
+}
+
 Json launch_json(const Launch& launch) {
   Json json;
   json["name"] = launch.name;
@@ -74,6 +107,9 @@ Json launch_json(const Launch& launch) {
   json["registers"] = launch.registers;
   json["checked"] = launch.checked;
   json["counters"] = launch.checked ? counters_json(launch.counters, true) : Json::object();
+  json["skipped"] = launch.skipped;
+  json["estimate"] = launch.estimate ? estimate_json(*launch.estimate) : Json();
+  if (!launch.no_estimate.empty()) json["no_estimate"] = launch.no_estimate;
   return json;
 }
 
@@ -173,12 +209,14 @@ void write_profile(const std::string& path, const Recording& recording) {
   json["version"] = kVersion;
   json["faults"] = faults_json(recording.faults);
   json["device_output"] = recording.device_output;
+  json["unestimated"] = recording.unestimated;
   Json& calls = json["api_calls"] = Json::object();
   for (const auto& [name, count] : recording.api_calls) calls[name] = count;
   Json& kernels = json["kernels"] = Json::array();
   for (const Launch& launch : recording.launches) {
     Json& kernel = kernels.emplace_back(launch_json(launch));
     kernel.update(placed(launch.where));
+    if (launch.estimate) kernel["estimate"]["code"] = code_json(*launch.estimate);
     Json& lines = kernel["lines"] = Json::array();
     for (const LineProfile& line : launch.lines) lines.push_back(line_json(line));
   }

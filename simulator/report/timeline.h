@@ -23,6 +23,7 @@ class Timeline {
   void add_host_wait(Operation wait, const WorkIds& after, const Trace& trace);
   void add_launch(WorkId id, Launch launch);
   void add_call(const char* name) { ++calls_[name]; }
+  void leave_out(std::string work) { recording_.unestimated.push_back(std::move(work)); }
   void add_output(const std::string& text) { recording_.device_output += text; }
 
   Recording finish(std::vector<Fault> faults);

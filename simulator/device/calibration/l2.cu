@@ -15,8 +15,7 @@ unsigned set_bytes() {
 void latency() {
   const Trail trail = lay_trail(set_bytes() / 2, true);
   record("l2_latency", chase_cycles(trail, sm_count(), 1, trail.lines, 4096), "cycles");
-  record("l2_warp_latency", chase_cycles(trail, sm_count(), kWarp, trail.lines / kWarp, 512),
-         "cycles");
+  record("l2_warp_latency", chase_cycles(trail, 1, kWarp, trail.lines, 4096), "cycles");
 }
 
 void one_sm() {

@@ -9,6 +9,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -101,6 +102,41 @@ struct Extent {
   [[nodiscard]] std::uint64_t count() const { return std::uint64_t{x} * y * z; }
 };
 
+// What a launch would take on a GPU, and what limits it. docs/estimates.md explains each figure.
+// Shares are in per cent.
+struct Estimate {
+  struct Unit {
+    std::string name;
+    double busy = 0;
+  };
+  struct Line {
+    SourceLine where;
+    double share = 0;
+    std::string stall;
+  };
+  struct MachineInstruction {
+    std::string sass, ptx;
+    SourceLine where;
+    double share = 0;
+  };
+
+  std::string gpu;  // "h100"
+  double ms = 0;
+  std::string bound;  // "memory", "compute", "balanced", "latency" or "launch"
+  double memory = 0, compute = 0;
+  std::string unit;  // the busiest
+  std::vector<Unit> units;
+  double occupancy = 0, theoretical_occupancy = 0, waves = 0;
+  int busy_sms = 0, registers = 0;
+  std::string stall;
+  double stall_share = 0;
+  std::uint64_t dram_bytes = 0;
+  double bank_conflicts = 0;
+  std::string caveat;  // a sentence, where the estimate leaves something out
+  std::vector<Line> lines;
+  std::vector<MachineInstruction> code;
+};
+
 struct Launch {
   std::string name;  // demangled, without parameters
   SourceLine where;  // of the launch, in host code
@@ -115,6 +151,9 @@ struct Launch {
       false;  // it took the outcome of an earlier launch on the same data, and did not run
   Counters counters;
   std::vector<LineProfile> lines;
+  std::shared_ptr<const Estimate> estimate;
+  bool skipped = false;  // it was estimated and not run, so what it should have written is missing
+  std::string no_estimate;  // why there is none, if one was wanted
 };
 
 // A piece of work that the host put on a stream, or a wait of the host for such work.
@@ -141,6 +180,10 @@ struct Operation {
   int launch = -1;  // index into Recording::launches
   Direction direction = Direction::kNone;
   std::size_t bytes = 0;
+  // A library call does `amount`, at the rate of this name in a GPU's profile. Empty if it has
+  // none.
+  std::string rate;
+  double amount = 0;
   bool pinned = false;      // the host side of a copy is page-locked
   bool from_graph = false;  // issued by cudaGraphLaunch
   // The earlier operations that must finish before this one starts, as indices into
@@ -175,7 +218,8 @@ struct Recording {
   std::vector<Operation> operations;  // likewise
   std::vector<Fault> faults;
   std::vector<ApiCalls> api_calls;
-  std::string device_output;  // what kernels printed
+  std::string device_output;             // what kernels printed
+  std::vector<std::string> unestimated;  // the work whose time events leave out, and why
 };
 
 class Simulator {

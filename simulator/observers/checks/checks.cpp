@@ -222,6 +222,7 @@ class AllChecks final : public Checks {
   void on(const event::BulkCopyStart& start) { tiles_.on_bulk_copy(start); }
   void on(const event::MbarrierChange& change) { note_mbarrier_change(watch_, change); }
   void on(const event::MbarrierTest& test) { note_mbarrier_test(watch_, test, tiles_); }
+  static void on(const event::AtomicStart& /*start*/) {}
   void on(const event::BadFree& bad) { report_bad_free(watch_, bad); }
 
   void on(const event::BadAccess& bad) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/warp.h"
+#include "observers/banks.h"
 
 namespace warpsim {
 namespace {
@@ -10,58 +11,6 @@ namespace {
 using ptx::Space;
 
 constexpr unsigned kSectorBytes = 32;
-constexpr unsigned kBanks = 32;
-constexpr unsigned kBankBytes = 4;
-
-// The distinct values of (start + offset) / unit among `lanes`, in ascending order.
-unsigned distinct_units(const AccessShape& shape, LaneMask lanes, unsigned start, unsigned unit,
-                        Lanes<std::uint32_t>& units) {
-  unsigned count = 0;
-  for (const unsigned lane : EachLane(lanes)) units[count++] = (start + shape.offsets[lane]) / unit;
-  if (!shape.ascending) std::sort(units.begin(), units.begin() + count);
-  return std::unique(units.begin(), units.begin() + count) - units.begin();
-}
-
-// Whether every lane reads what lane ^ `distance` does.
-bool reads_in_pairs(const AccessShape& shape, unsigned distance) {
-  for (const unsigned lane : EachLane(shape.lanes)) {
-    const unsigned partner = lane ^ distance;
-    if (has_lane(shape.lanes, partner) && shape.offsets[partner] != shape.offsets[lane])
-      return false;
-  }
-  return true;
-}
-
-// Shared memory serves 128 bytes at a time, so it takes 8-byte accesses by half warps and 16-byte
-// ones by quarters. A load whose neighbouring lanes pair up is served twice as many lanes at once.
-unsigned lanes_per_phase(const Request& request) {
-  const AccessShape& shape = *request.shape;
-  if (shape.bytes <= kBankBytes) return kWarpSize;
-  const bool paired = request.instruction.role == Role::kLoad &&
-                      (reads_in_pairs(shape, 1) || reads_in_pairs(shape, 2));
-  return kBanks * kBankBytes / shape.bytes * (paired ? 2 : 1);
-}
-
-// A phase takes as many wavefronts as its busiest bank has different words.
-unsigned count_wavefronts(const Request& request, unsigned start, unsigned& phases) {
-  const AccessShape& shape = *request.shape;
-  const unsigned width = lanes_per_phase(request);
-  const unsigned unit = std::max(shape.bytes, kBankBytes);
-  const unsigned groups_of_banks = kBanks * kBankBytes / unit;
-  unsigned wavefronts = 0;
-  phases = 0;
-  for (unsigned first = 0; first < kWarpSize; first += width) {
-    const LaneMask lanes = shape.lanes & (kAllLanes >> (kWarpSize - width) << first);
-    if (lanes == 0) continue;
-    Lanes<std::uint32_t> words;
-    std::array<std::uint8_t, kBanks> depths{};
-    const unsigned count = distinct_units(shape, lanes, start, unit, words);
-    for (unsigned i = 0; i < count; ++i) ++depths[words[i] % groups_of_banks];
-    wavefronts += *std::max_element(depths.begin(), depths.end());
-    ++phases;
-  }
-  return wavefronts;
-}
 
 void keep_sample(Traffic& traffic, const Request& request, unsigned cost) {
   traffic.worst_cost = cost;
@@ -80,10 +29,15 @@ void keep_sample(Traffic& traffic, const Request& request, unsigned cost) {
   const AccessShape& shape = *request.shape;
   if (traffic.shape_serial != shape.serial) traffic.known_costs = {};
   traffic.shape_serial = shape.serial;
-  Lanes<std::uint32_t> sectors;
-  const unsigned cost = request.target.shared != nullptr
-                            ? count_wavefronts(request, start, traffic.known_least_cost)
-                            : distinct_units(shape, shape.leaders, start, kSectorBytes, sectors);
+  unsigned cost = 0;
+  if (request.target.shared != nullptr) {
+    const Wavefronts wavefronts = wavefronts_of(request, start, shape.bytes);
+    cost = wavefronts.count;
+    traffic.known_least_cost = wavefronts.least;
+  } else {
+    Lanes<std::uint32_t> sectors;
+    cost = distinct_units(shape, shape.leaders, start, kSectorBytes, sectors);
+  }
   traffic.known_costs[start] = cost;
   if (cost > traffic.worst_cost) keep_sample(traffic, request, cost);
 }

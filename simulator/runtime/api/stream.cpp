@@ -253,9 +253,8 @@ WARPSIM_EXPORT cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start_han
     if (stop.record->in_flight) refuse_unfinished(stop);
     if (start.record->id > stop.record->id && start.record->in_flight) refuse_unfinished(start);
     if (!rt.queue.run_early({start.record})) refuse_unfinished(start);
-    const auto nanoseconds =
-        static_cast<std::int64_t>(stop.record->end_time - start.record->end_time);
-    result = static_cast<float>(nanoseconds) / 1e6F;
+    result = static_cast<float>((stop.record->end_time - start.record->end_time) / 1e6);
+    if (rt.settings.estimates()) rt.journal.events_timed(rt.settings.gpu.id);
   });
 }
 

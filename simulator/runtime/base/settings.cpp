@@ -88,12 +88,23 @@ Settings settings_from_environment() {
   std::uint64_t checks = 1;
   read_number("WARPSIM_CHECKS", 0, 1, checks);
   settings.checks = checks != 0;
+  std::uint64_t estimate_only = 0;
+  read_number("WARPSIM_ESTIMATE_ONLY", 0, 1, estimate_only);
+  if (estimate_only != 0) {
+    settings.estimate_only = true;
+    settings.checks = false;
+    settings.max_memory = kMostMemory;
+  }
   read_number("WARPSIM_SEED", 0, kAny, settings.seed);
   read_number("WARPSIM_MAX_INSTRUCTIONS", 1, kAny, settings.max_instructions);
   read_number("WARPSIM_MAX_MEMORY", 1, kMostMemory, settings.max_memory);
   read_number("WARPSIM_MAX_OUTPUT", 0, kAny, settings.max_output);
   read_number("WARPSIM_MAX_REPORTS", 1, kAny, settings.max_reports);
   settings.gpu = read_gpu(settings.max_memory);
+  if (settings.estimate_only && !settings.estimates()) {
+    refuse("WARPSIM_ESTIMATE_ONLY", "1",
+           "WARPSIM_GPU must name a profile with times, such as h100");
+  }
   settings.max_memory = std::min(settings.max_memory, settings.gpu.total_memory);
   return settings;
 }

@@ -14,6 +14,8 @@ struct Settings : ReportSettings {
   std::uint64_t seed = 0;
   std::uint64_t max_instructions = 4'000'000'000;  // warp instructions in one launch
   std::uint64_t max_memory = std::uint64_t{4} << 30;
+
+  [[nodiscard]] bool estimates() const { return !gpu.timing.empty(); }
 };
 
 // A bad value ends the program with a message and status 2.

@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <fatbinary_section.h>
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -60,7 +61,7 @@ bool suits_better(unsigned candidate, unsigned best, unsigned arch) {
 
 struct Entry {
   EntryHeader header;
-  std::string_view body;
+  std::string_view head, body;
 };
 
 std::optional<Entry> best_entry(const void* fat_binary, std::uint16_t kind, unsigned arch) {
@@ -73,12 +74,23 @@ std::optional<Entry> best_entry(const void* fat_binary, std::uint16_t kind, unsi
     const auto entry = read<EntryHeader>(entries, at);
     if (entry.header_bytes == 0 || entry.header_bytes > entries.size() - at) break;
     if (entry.kind == kind && (!best || suits_better(entry.arch, best->header.arch, arch))) {
-      best = Entry{entry, entries.substr(at + entry.header_bytes, entry.body_bytes)};
+      best = Entry{entry, entries.substr(at, entry.header_bytes),
+                   entries.substr(at + entry.header_bytes, entry.body_bytes)};
     }
     at += entry.header_bytes + entry.body_bytes;
   }
   return best;
 }
+
+// The header holds the place of an offset and a length.
+std::string_view options_of(const Entry& entry) {
+  if (entry.header.options_offset == 0) return {};
+  const auto [at, bytes] =
+      read<std::array<std::uint32_t, 2>>(entry.head, entry.header.options_offset);
+  return text_at(entry.head, at).substr(0, bytes);
+}
+
+}  // namespace
 
 std::map<std::string, Resources> resources_in(std::string_view cubin) {
   const auto elf = read<Elf64_Ehdr>(cubin, 0);
@@ -109,8 +121,6 @@ std::map<std::string, Resources> resources_in(std::string_view cubin) {
   return resources;
 }
 
-}  // namespace
-
 DeviceCode read_fat_binary(const void* wrapper, unsigned arch) {
   const auto& outer = *static_cast<const __fatBinC_Wrapper_t*>(wrapper);
   std::vector<const void*> sources = {outer.data};
@@ -128,6 +138,7 @@ DeviceCode read_fat_binary(const void* wrapper, unsigned arch) {
       code.has_compressed_ptx = true;
     } else {
       code.ptx.push_back(text_at(ptx->body, 0));
+      code.assembler_options = options_of(*ptx);
     }
   }
   const auto cubin = best_entry(outer.data, kCubin, arch);

@@ -16,6 +16,7 @@ struct Resources {
 
 struct DeviceCode {
   std::vector<std::string_view> ptx;  // one for each source file that was linked with -rdc
+  std::string assembler_options;      // that the PTX was built with, for a driver's compiler
   bool has_compressed_ptx = false;
   std::map<std::string, Resources>
       resources;  // by mangled name, if the assembler's output is there
@@ -24,5 +25,6 @@ struct DeviceCode {
 // `wrapper` is what __cudaRegisterFatBinary was given. Of several versions it takes the highest
 // that is not above `arch`, else the lowest.
 DeviceCode read_fat_binary(const void* wrapper, unsigned arch);
+std::map<std::string, Resources> resources_in(std::string_view cubin);
 
 }  // namespace warpsim

@@ -7,6 +7,7 @@
 
 #include "report/fault_text.h"
 #include "runtime/kernels/cluster_shape.h"
+#include "runtime/kernels/estimating.h"
 #include "runtime/kernels/launch_check.h"
 #include "runtime/work/hazards.h"
 #include "runtime/work/queue.h"
@@ -166,6 +167,9 @@ void KernelTask::prepare(Work& work) const {
       work.overlaps.push_back(earlier);
     }
   }
+  // With no checks the wait matters most, so only what events may time is estimated.
+  work.wants_estimate = rt.settings.estimates() && (checked_ || rt.settings.estimate_only ||
+                                                    work.queue->schedule().is_watched());
   Launch launch;
   launch.name = kernel_.kernel->name;
   launch.grid = request_.grid;
@@ -196,6 +200,7 @@ void KernelTask::run(Work& work) const {
   };
 
   request.progress(0, 0);
+  if (work.wants_estimate && estimate_launch(work, kernel_, request)) return;
   const bool footprint = work.wants_footprint || work.has_dependent || !work.overlaps.empty();
   Run run = repeats_.run(request, {checked_, checked_ && footprint, rt.settings.profiling()});
   const LaunchResult& result = run.result;
@@ -205,7 +210,7 @@ void KernelTask::run(Work& work) const {
   work.releases_early = run.releases_early;
   report_early_conflicts(work, run.early_footprint);
   work.open_to_host = run.signalled_host;
-  work.duration += run.duration;
+  if (!rt.settings.estimates()) work.duration += static_cast<double>(run.duration);
   rt.journal.launch_ended(work.id, run.counters, std::move(run.lines), run.repeated);
   report_faults(work, result.outcome, std::move(run.faults));
   if (result.outcome == Outcome::kInterrupted) end_interrupted(work, result);

@@ -6,6 +6,7 @@
 #include "ptx/parser.h"
 #include "report/fault_text.h"
 #include "runtime/base/api_error.h"
+#include "runtime/kernels/assembler.h"
 #include "runtime/kernels/fat_binary.h"
 
 namespace warpsim {
@@ -19,6 +20,7 @@ struct Modules::Module {
   const void* fat_binary = nullptr;
   std::vector<std::shared_ptr<const ptx::Module>> ptx;
   std::map<std::string, Resources> resources;
+  std::optional<Assembler> assembler;
   std::array<std::unique_ptr<Program>, kDeviceCount> programs;
   std::vector<Initial> initial_values;
   std::map<void**, const char*> managed_pointers;
@@ -95,6 +97,7 @@ void Modules::parse(Module& module) const {
   }
   module.ptx = std::move(parsed);
   module.resources = std::move(code.resources);
+  module.assembler.emplace(gpu_, code.assembler_options);
 }
 
 void Modules::instantiate(Module& module, int device) {
@@ -143,8 +146,15 @@ LoadedKernel& Modules::kernel(const void* host_function, int device) {
   }
   const auto [registers, stack_bytes] = module->resources[name];
   const std::size_t local_bytes = registers != 0 ? stack_bytes : kernel->local_bytes;
-  return loaded[host_function] = {&gpu_,       host_function,          name, kernel, registers,
-                                  local_bytes, module->constant_bytes, {}};
+  return loaded[host_function] = {&gpu_,
+                                  host_function,
+                                  name,
+                                  kernel,
+                                  registers,
+                                  local_bytes,
+                                  module->constant_bytes,
+                                  &*module->assembler,
+                                  {}};
 }
 
 Buffer& Modules::variable(const void* symbol, int device) {

@@ -16,6 +16,8 @@
 
 namespace warpsim {
 
+class Assembler;
+
 // A kernel on one device, with what cudaFuncSetAttribute has set.
 struct LoadedKernel {
   const DeviceProfile* gpu = nullptr;
@@ -25,6 +27,7 @@ struct LoadedKernel {
   int registers = 0;  // 0 when unknown
   std::size_t local_bytes = 0;
   std::size_t constant_bytes = 0;  // of its whole module
+  Assembler* assembler = nullptr;  // of its module
   std::optional<std::size_t> opted_in_shared;
   int carveout = -1;
   cudaFuncCache cache_config = cudaFuncCachePreferNone;

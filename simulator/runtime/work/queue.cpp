@@ -147,7 +147,7 @@ void Queue::run(Work& work) {
   }
   work.state = Work::State::kDone;
   work.in_reach.clear();
-  Schedule::ran(work);
+  schedule_.ran(work);
   work.after.clear();
   report_conflicts(work);
   work.rivals.clear();

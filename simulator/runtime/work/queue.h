@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/base/context.h"
+#include "runtime/work/put_off.h"
 #include "runtime/work/schedule.h"
 #include "runtime/work/work.h"
 
@@ -17,9 +18,12 @@ class HostGuard;
 
 class Queue {
  public:
-  Queue(Context& context, HostGuard& guard) : context_(context), guard_(guard) {}
+  Queue(Context& context, HostGuard& guard)
+      : context_(context), guard_(guard), schedule_(context) {}
 
   [[nodiscard]] Context& context() const { return context_; }
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+  PutOff& put_off() { return put_off_; }
 
   // `work` has its task, its place and what it comes after.
   WorkPtr issue(Work work);
@@ -54,6 +58,7 @@ class Queue {
   std::size_t size_ = 0;
   WorkId last_id_ = 0;
   Schedule schedule_;
+  PutOff put_off_;
   std::condition_variable_any work_done_;
 };
 

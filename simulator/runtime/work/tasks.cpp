@@ -7,7 +7,9 @@
 namespace warpsim {
 namespace {
 
-constexpr std::size_t kNominalBytesPerNanosecond = 16;
+constexpr double kNominalBytesPerNanosecond = 16;
+// Under WARPSIM_ESTIMATE_ONLY, a library call that does more than this is left out.
+constexpr double kMostAmount = 1e9;
 
 class HostTask final : public Task {
  public:
@@ -75,7 +77,8 @@ MemoryTask::MemoryTask(std::optional<Operation> operation, std::string subject, 
 
 void MemoryTask::prepare(Work& work) const {
   work.footprint = footprint_;
-  if (operation()) work.duration += operation()->bytes / kNominalBytesPerNanosecond;
+  if (operation())
+    work.duration += static_cast<double>(operation()->bytes) / kNominalBytesPerNanosecond;
 }
 
 void MemoryTask::run(Work& work) const {
@@ -85,6 +88,11 @@ void MemoryTask::run(Work& work) const {
     fault.where = host_line(work.trace);
     work.queue->context().journal.report(fault);
     return;
+  }
+  if (work.queue->context().settings.estimate_only) {
+    const bool runs = !operation() || operation()->amount <= kMostAmount;
+    work.queue->put_off().before(work, runs);
+    if (!runs) return;
   }
   act(work);
 }

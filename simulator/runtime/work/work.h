@@ -72,7 +72,7 @@ struct Work {
   Footprint footprint;  // a kernel's is known once it has run
   std::vector<std::shared_ptr<Buffer>>
       in_reach;  // the host-visible buffers that a kernel may touch
-  bool wants_footprint = false;
+  bool wants_footprint = false, wants_estimate = false;
   bool open_to_host = false;  // the host may touch its memory with no further report
 
   // For a dependent launch: the kernels that may still be running when it starts.
@@ -82,7 +82,8 @@ struct Work {
   bool releases_early = false;  // and before its own `overlaps` end
 
   // In nanoseconds. The task gives the duration, and the Schedule the rest.
-  std::uint64_t duration = 1000, start_time = 0, end_time = 0;
+  double duration = 1000, start_time = 0, end_time = 0;
+  double load = 1;  // the part of the GPU that a kernel takes
 
   [[nodiscard]] bool touches_memory() const {
     return !footprint.empty() || task->is(Operation::Kind::kKernel);

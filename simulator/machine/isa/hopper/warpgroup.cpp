@@ -132,6 +132,7 @@ void multiply(const WarpContext& context, const Instruction& instruction) {
   const auto depth = static_cast<std::uint8_t>(options.depth());
   const bool adds = context.registers.at<bool>(instruction.in[kAdds])[0] != 0;
   require_whole_warpgroup({context.warp, instruction, 0});
+  if (!context.warp.grid->needs_product(instruction)) return;
 
   Lines lines;
   Dense a;

@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "decode/options.h"
+#include "machine/grid.h"
 #include "machine/isa/matrix/fragment.h"
 #include "machine/isa/matrix/operations.h"
 #include "machine/isa/matrix/product.h"
@@ -24,6 +25,7 @@ Product product_of(const Options& options) {
 }
 
 void run_multiply(const WarpContext& context, const Instruction& instruction) {
+  if (!context.warp.grid->needs_product(instruction)) return;
   const Product product = product_of(options_of<Options>({instruction.mode}));
   const Slot* slots = instruction.in.data();
   const auto gather = [&](Use use, Element element, Dense& matrix) {
