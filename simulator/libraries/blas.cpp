@@ -26,6 +26,8 @@ cublasStatus_t call(const char* name, const Body& body) {
       return CUBLAS_STATUS_NOT_INITIALIZED;
     case cudaErrorNotSupported:
       return CUBLAS_STATUS_NOT_SUPPORTED;
+    case cudaErrorStreamCaptureUnsupported:
+      return CUBLAS_STATUS_INTERNAL_ERROR;
     case cudaErrorInvalidPitchValue:
       return CUBLAS_STATUS_MAPPING_ERROR;
     default:
@@ -38,8 +40,9 @@ cublasStatus_t copy_matrix(const char* name, int rows, int columns, int size, co
                            int from_step, void* to, int to_step, cudaMemcpyKind kind,
                            std::optional<cudaStream_t> stream = {}) {
   return call(name, [&](Runtime& rt) {
-    require(size > 0 && from_step > 0 && to_step > 0, "the size and the steps must be positive");
-    if (rows < 0 || columns < 0) fail(cudaErrorInvalidPitchValue, "a dimension is negative");
+    require(rows >= 0 && size > 0 && from_step > 0 && to_step > 0,
+            "a size or a step is out of range");
+    if (columns < 0) fail(cudaErrorInvalidPitchValue, "a count is negative");
     const auto bytes = [&](std::size_t elements) { return elements * size; };
     const Copy copy(rt, {to, bytes(to_step)}, {from, bytes(from_step)},
                     {bytes(rows), static_cast<std::size_t>(columns)}, kind);
@@ -95,9 +98,13 @@ Scalar::Scalar(const Blas& blas, const char* name, const void* pointer, cudaData
 
 using namespace warpsim;
 
+// It allocates device memory, which a capture may forbid.
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
-  return call("cublasCreate",
-              [&](Runtime& rt) { pointee(handle) = handles().add(std::make_shared<Blas>(rt)); });
+  const cublasStatus_t status = call("cublasCreate", [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
+    pointee(handle) = handles().add(std::make_shared<Blas>(rt));
+  });
+  return status == CUBLAS_STATUS_INTERNAL_ERROR ? CUBLAS_STATUS_NOT_INITIALIZED : status;
 }
 
 // It frees device memory, and so waits for the device.

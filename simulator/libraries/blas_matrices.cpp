@@ -87,6 +87,7 @@ void gemv(const Blas& blas, int m, int n, const Operand& a, const Operand& x, co
 
 void ger(const Blas& blas, int m, int n, const Operand& x, const Operand& y, const Operand& a,
          const void* alpha) {
+  require(x.leading != 0 && y.leading != 0, "a vector's step is 0");
   submit_products(blas,
                   {{m, n, 1, vector_of(blas, "x", x, m), vector_of(blas, "y", y, n),
                     a.stored(blas.rt.memory, "A", m, n), false, false}},

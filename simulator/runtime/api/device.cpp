@@ -71,7 +71,9 @@ void reset_device(Runtime& rt, int device) {
   rt.streams.reset(device);
   rt.modules.reset(device);
   // Only a new process recovers from a kernel's death.
-  rt.devices[device].sticky_error = std::exchange(rt.devices[device], {}).sticky_error;
+  if (std::exchange(rt.devices[device], {}).sticky_error != cudaSuccess) {
+    rt.devices[device].sticky_error = cudaErrorDevicesUnavailable;
+  }
   this_thread().last_error = cudaSuccess;
 }
 
@@ -109,7 +111,11 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return api_query(__func__, [&](Runtime&) { this_thread().device = checked_device(device); });
+  return api_query(__func__, [&](Runtime& rt) {
+    if (rt.devices[checked_device(device)].sticky_error == cudaErrorDevicesUnavailable)
+      decline(cudaErrorDevicesUnavailable);
+    this_thread().device = device;
+  });
 }
 
 cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
@@ -172,6 +178,7 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
   return api_call(__func__, [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
     require_known(config);
     rt.device().cache_config = config;
   });

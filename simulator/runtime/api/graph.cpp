@@ -102,7 +102,7 @@ WARPSIM_EXPORT_AS(cudaStreamGetCaptureInfo_v2, capture_info_12,
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
-  return api_call(__func__, [&](Runtime& rt) {
+  return api_query(__func__, [&](Runtime& rt) {
     require(flags == 0, "the flags must be 0");
     pointee(graph) = rt.graphs.graphs.add(std::make_shared<Graph>());
   });
@@ -141,6 +141,7 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* twin, cudaGraphNode_t orig
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t handle,
                                  unsigned long long flags) {
   return api_call(__func__, [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
     constexpr unsigned long long kKnown =
         cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUpload |
         cudaGraphInstantiateFlagDeviceLaunch | cudaGraphInstantiateFlagUseNodePriority;
@@ -162,7 +163,10 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t gra
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) {
-  return api_call(__func__, [&](Runtime& rt) { rt.graphs.execs.remove(exec); });
+  return api_call(__func__, [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
+    rt.graphs.execs.remove(exec);
+  });
 }
 
 // Programs try an update, and instantiate again if it fails.
@@ -185,7 +189,7 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream) {
 cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t handle) {
   return api_call(__func__, [&](Runtime& rt) {
     Stream& stream = rt.streams[handle];
-    refuse_wait_in_capture(stream);
+    refuse_in_capture(stream);
     rt.streams.launch(rt.graphs.execs[exec], stream);
   });
 }

@@ -156,7 +156,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags) {
   return api_call(__func__, [&](Runtime& rt) {
     require(callback != nullptr && flags == 0, "the callback is null, or the flags are not 0");
-    refuse_wait_in_capture(rt.streams[stream]);
+    refuse_in_capture(rt.streams[stream]);
     rt.streams.submit(rt.streams[stream], callback_task(rt.idle_runner, [=](cudaError_t status) {
                         callback(stream, status, data);
                       }));

@@ -12,8 +12,8 @@ namespace {
 using Kind = Allocation::Kind;
 
 void* allocate_now(Runtime& rt, Kind kind, std::size_t bytes, unsigned flags = 0) {
-  rt.captures.refuse_unsafe_call();
   if (bytes == 0) return nullptr;
+  rt.captures.refuse_unsafe_call();
   Buffer& buffer = allocate(rt.memory, kind, bytes);
   buffer.flags = flags;
   if (kind == Kind::kManaged && rt.checks) mark_unwritten(buffer);
@@ -31,8 +31,8 @@ std::size_t pitch_for(std::size_t width, std::size_t rows) {
 
 // Freeing waits for the devices that may be using the memory.
 void free_now(Runtime& rt, void* pointer, Buffer::Origin origin) {
-  if (pointer == nullptr) return;
   rt.captures.refuse_unsafe_call();
+  if (pointer == nullptr) return;
   const auto buffer = buffer_to_free(rt.memory, pointer, origin).shared_from_this();
   for (int device = 0; device < kDeviceCount; ++device) {
     const bool in_use = rt.memory.reachable(*buffer, device) || device == this_thread().device;

@@ -178,7 +178,9 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
   return api_call(__func__, [&](Runtime& rt) {
-    if (pointee(properties).location.type != cudaMemLocationTypeDevice) {
+    rt.captures.refuse_unsafe_call();
+    require(pointee(properties).allocType != cudaMemAllocationTypeInvalid, "allocType is not set");
+    if (properties->location.type != cudaMemLocationTypeDevice) {
       unsupported("the simulator's memory pools are all on a device", "Run this on a GPU.");
     }
     pointee(pool) = new_pool(rt, checked_device(properties->location.id));
@@ -187,6 +189,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
   return api_call(__func__, [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
     Device& device = rt.devices[rt.pools[pool].device];
     require(pool != device.default_pool, "a device's default pool cannot be destroyed");
     if (device.pool == pool) device.pool = nullptr;
@@ -196,6 +199,7 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t handle, size_t bytes_to_keep) {
   return api_call(__func__, [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
     Pool& pool = rt.pools[handle];
     pool.grown_to = std::min<std::uint64_t>(pool.grown_to, bytes_to_keep);
   });
@@ -203,6 +207,7 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t handle, size_t bytes_to_keep) {
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return api_call(__func__, [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
     if (const int* policy = policy_of(rt.pools[pool], attribute)) {
       pointee(static_cast<int*>(value)) = *policy;
     } else {
@@ -213,6 +218,7 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
   return api_call(__func__, [&](Runtime& rt) {
+    rt.captures.refuse_unsafe_call();
     if (int* policy = policy_of(rt.pools[pool], attribute)) {
       *policy = pointee(static_cast<int*>(value));
     } else {
@@ -227,6 +233,9 @@ cudaError_t cudaMemPoolSetAccess(cudaMemPool_t handle, const cudaMemAccessDesc* 
     Pool& pool = rt.pools[handle];
     for (size_t i = 0; i < count; ++i) {
       const unsigned bit = 1U << checked_device(pointee(list + i).location.id);
+      if (list[i].location.id == pool.device && list[i].flags != cudaMemAccessFlagsProtReadWrite) {
+        fail(cudaErrorInvalidDevice, "a pool cannot be closed to its own device");
+      }
       pool.open_to =
           list[i].flags == cudaMemAccessFlagsProtNone ? pool.open_to & ~bit : pool.open_to | bit;
     }

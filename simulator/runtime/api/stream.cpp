@@ -99,6 +99,12 @@ void refuse_external(unsigned flags, const Stream& stream) {
   unsupported("the simulator's graphs have no event nodes", "Record and wait outside the graph.");
 }
 
+bool is_for_streams(cudaLaunchAttributeID id) {
+  return id == cudaLaunchAttributeAccessPolicyWindow ||
+         id == cudaLaunchAttributeSynchronizationPolicy || id == cudaLaunchAttributePriority ||
+         id == cudaLaunchAttributeMemSyncDomainMap || id == cudaLaunchAttributeMemSyncDomain;
+}
+
 void check_window(const cudaAccessPolicyWindow& window) {
   require(window.hitRatio >= 0 && window.hitRatio <= 1, "hitRatio must be from 0 to 1");
   require(window.missProp != cudaAccessPropertyPersisting, "missProp cannot be persisting");
@@ -169,7 +175,10 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  return api_call(__func__, [&](Runtime& rt) { pointee(flags) = rt.streams[stream].flags; });
+  return api_call(__func__, [&](Runtime& rt) {
+    refuse_in_capture(rt.streams[stream]);
+    pointee(flags) = rt.streams[stream].flags;
+  });
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
@@ -188,6 +197,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID id
                                    const cudaLaunchAttributeValue* value) {
   return api_call(__func__, [&](Runtime& rt) {
     Stream& target = rt.streams[stream];
+    require(is_for_streams(id), "only a launch has that attribute");
     if (id == cudaLaunchAttributeAccessPolicyWindow)
       check_window(pointee(value).accessPolicyWindow);
     if (id == cudaLaunchAttributePriority)

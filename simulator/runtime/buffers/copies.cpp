@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 
 #include "report/fault_text.h"
 #include "runtime/buffers/host_lifetime.h"
@@ -25,9 +24,14 @@ bool device_side(const Region& region) {
   return region.on_device() || is(region, Allocation::Kind::kManaged);
 }
 
+bool same_place(const Region& a, const Region& b) {
+  return a.address == b.address && a.row_pitch == b.row_pitch && a.slice_pitch == b.slice_pitch;
+}
+
 // Pinned and managed memory may stand on either side. A GPU refuses only pageable memory that is
 // said to be the device's; the reference leaves the other contradictions undefined.
-void check_direction(const Copy& copy, cudaMemcpyKind kind) {
+void check_direction(const Copy& copy) {
+  const cudaMemcpyKind kind = copy.kind;
   if (kind == cudaMemcpyDefault) return;
   const auto contradicts = [](const Region& region, bool said_device) {
     return said_device ? !region.buffer : region.on_device();
@@ -62,10 +66,7 @@ void check_direction(const Copy& copy, cudaMemcpyKind kind) {
 
 // A GPU returns no error for this, and leaves the result undefined.
 void check_overlap(const Copy& copy) {
-  const auto place = [](const Region& r) {
-    return std::tie(r.address, r.row_pitch, r.slice_pitch);
-  };
-  if (copy.to.buffer != copy.from.buffer || place(copy.to) == place(copy.from)) return;
+  if (copy.to.buffer != copy.from.buffer || same_place(copy.to, copy.from)) return;
   const Footprint read = footprint_of(copy.from, copy.shape, AccessKind::kLoad);
   const Footprint written = footprint_of(copy.to, copy.shape, AccessKind::kStore);
   const std::optional<Conflict> conflict = find_conflict(read, written);
@@ -146,9 +147,13 @@ class GraphCopyTask final : public CopyTask {
     if (destination_) destination_->look_at_stack();
   }
 
-  [[nodiscard]] bool can_replace(const Task& old) const override {
-    return operation()->direction == old.operation()->direction &&
-           may_become(dynamic_cast<const GraphCopyTask&>(old).copy_.shape, copy_.shape);
+  // A copy of several rows cannot change at all, nor can a stated direction.
+  [[nodiscard]] bool can_replace(const Task& task) const override {
+    const Copy& old = dynamic_cast<const GraphCopyTask&>(task).copy_;
+    if (!may_become(old.shape, copy_.shape)) return false;
+    if (rows_of(old.shape) > 1)
+      return same_place(old.to, copy_.to) && same_place(old.from, copy_.from);
+    return old.kind == copy_.kind || task.operation()->direction == operation()->direction;
   }
 
  private:
@@ -217,7 +222,7 @@ const cudaMemcpy3DParms& without_arrays(const cudaMemcpy3DParms& parameters) {
 
 Copy::Copy(Runtime& rt, const Place& to_place, const Place& from_place, Shape shape,
            cudaMemcpyKind kind)
-    : rt(rt), shape(shape) {
+    : rt(rt), shape(shape), kind(kind) {
   if (shape.empty()) return;
   if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
     fail(cudaErrorInvalidMemcpyDirection,
@@ -231,7 +236,7 @@ Copy::Copy(Runtime& rt, const Place& to_place, const Place& from_place, Shape sh
   }
   from = checked_region(rt, from_place, shape, "the copy's source");
   to = checked_region(rt, to_place, shape, "the copy's destination");
-  check_direction(*this, kind);
+  check_direction(*this);
   check_overlap(*this);
 }
 

@@ -15,6 +15,7 @@ struct Copy {
   Runtime& rt;
   Region to, from;
   Shape shape;
+  cudaMemcpyKind kind;
 };
 
 }  // namespace warpsim

@@ -145,6 +145,12 @@ void capture_wait(Stream& stream, const Event& event) {
   }
 }
 
+void refuse_in_capture(const Stream& stream) {
+  if (!stream.capturing) return;
+  invalidate(*stream.capturing.capture, cudaErrorStreamCaptureUnsupported,
+             "it is not allowed on a stream that is being captured", kMoveItOut);
+}
+
 void refuse_wait_in_capture(const Stream& stream) {
   if (!stream.capturing) return;
   invalidate(*stream.capturing.capture, cudaErrorStreamCaptureUnsupported,

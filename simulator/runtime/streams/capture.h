@@ -58,6 +58,7 @@ void spoil_capture(const Stream& stream);
 // cudaStreamWaitEvent, where the stream or the event is part of a capture.
 void capture_wait(Stream& stream, const Event& event);
 // These fail, and invalidate the capture, if there is one.
+void refuse_in_capture(const Stream& stream);
 void refuse_wait_in_capture(const Stream& stream);
 void refuse_wait_in_capture(const Event& event);
 void refuse_default_stream_beside(const Stream& blocking);

@@ -114,7 +114,6 @@ PROFILE = {
         "MaxThreadsPerMultiProcessor": 1536,
         "TotalGlobalMem": 6 << 30,
     },
-    "timing": {"launch_ns": {"value": 1.5}},
 }
 
 
@@ -141,12 +140,12 @@ def test_the_device_follows_a_profile_as_an_editor_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("}}}", "}}", "not JSON"),
+        ("}}", "}", "not JSON"),
         ('"version": 1', '"version": 2', '"version" is 2'),
         ("MultiProcessorCount", "SMs", 'no "MultiProcessorCount"'),
         ("1536", "0", '"MaxThreadsPerMultiProcessor" must be a whole number'),
         ("1536", '"1536"', '"MaxThreadsPerMultiProcessor" must be a whole number'),
-        ('{"value": 1.5}', "1.5", '"launch_ns"'),
+        ('"id"', '"timing": {"launch_us": 1.5}, "id"', '"launch_us"'),
     ],
 )
 def test_a_bad_profile_is_refused(tmp_path, old, new, cause):

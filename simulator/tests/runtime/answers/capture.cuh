@@ -86,7 +86,6 @@ void ask_of_memory(cudaStream_t other, int* device) {
   DURING("copy_out_elsewhere", cudaMemcpyAsync(&host, device, 4, cudaMemcpyDeviceToHost, other));
   DURING("memset", cudaMemset(device, 0, 4));
   DURING("failed_copy", cudaMemcpyAsync(device, nullptr, 4, cudaMemcpyHostToDevice, stream));
-  DURING("failed_memset", cudaMemsetAsync(nullptr, 0, 4, stream));
 }
 
 void ask_of_streams(cudaStream_t other) {

@@ -1,5 +1,5 @@
 // Asks the runtime and its libraries about their corners. `answers NAME` asks what NAME.cuh has,
-// and NAME.txt is what it printed on a GPU, less the lines that CUDA leaves undefined.
+// and NAME.txt is what it printed on an H200, less cuBLAS's own complaints.
 #include <map>
 
 #include "blas.cuh"
