@@ -116,18 +116,30 @@ struct Work {
   double flops = 0;  // floating-point operations
 };
 
+// What the times that events give are worth. The simulator says so in the device's name.
+enum class Times { kMeasured, kEstimated, kNone };
+
+inline Times times_on_this_device() {
+  cudaDeviceProp device{};
+  CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
+  if (std::strstr(device.name, "warpsim") == nullptr) return Times::kMeasured;
+  return std::strstr(device.name, "estimate") != nullptr ? Times::kEstimated : Times::kNone;
+}
+
 // Prints the outcome of a run, and returns the status for main() to exit with.
 inline int print_result(bool right, float gpu_ms, float cpu_ms, Work work) {
   cudaDeviceProp device{};
   CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
   std::printf("result    %s\n", right ? "matches the CPU's" : "DIFFERS from the CPU's");
-  if (std::strstr(device.name, "warpsim") != nullptr) {
+  const Times times = times_on_this_device();
+  const char* caution = times == Times::kEstimated ? " (estimated)" : "";
+  if (times == Times::kNone) {
     std::printf("time      not measured: %s is no real GPU\n", device.name);
   } else {
     std::printf("time      %.3f ms on %s, %.3f ms on the CPU\n", gpu_ms, device.name, cpu_ms);
     std::printf("rate      %.1f GB/s", work.bytes / gpu_ms / 1e6);
     if (work.flops > 0) std::printf(", %.1f GFLOP/s", work.flops / gpu_ms / 1e6);
-    std::printf("\nspeed-up  %.1fx\n", cpu_ms / gpu_ms);
+    std::printf("%s\nspeed-up  %.1fx%s\n", caution, cpu_ms / gpu_ms, caution);
 #ifndef __OPTIMIZE__
     std::printf("          (over unoptimised CPU code: give nvcc -O3 for a fair race)\n");
 #endif

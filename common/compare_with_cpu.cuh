@@ -26,7 +26,8 @@ int compare_with_cpu(size_t size, Gpu on_gpu, Cpu on_cpu, double tolerance, Work
 
   const bool right = all_close(got, want, tolerance);
   std::printf("The kernel alone\n");
-  print_result(right, kernel_ms, cpu_ms, work);
+  const int status = print_result(right, kernel_ms, cpu_ms, work);
+  if (times_on_this_device() != Times::kMeasured) return status;  // whole_ms timed a simulation
   std::printf("\nWith allocation and copies\n");
   return print_result(right, whole_ms, cpu_ms, work);
 }

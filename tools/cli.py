@@ -33,6 +33,9 @@ SimOnly = Annotated[bool, typer.Option("--sim", help="Use the simulator alone, n
 RenderOnly = Annotated[
     bool, typer.Option("--render-only", help="Measure nothing: use the saved JSON files.")
 ]
+ProgramArguments = Annotated[
+    str, typer.Option("--args", help="The program's arguments, even with a dash: --args '-n 64'.")
+]
 OtherFile = Annotated[
     Path | None,
     typer.Option("--file", exists=True, dir_okay=False, help="Use this file in the step's place."),
@@ -175,6 +178,13 @@ def reset(name: Annotated[str | None, step_or("the one you edited last")] = None
     warn(originals.of_edited([step]))
 
 
+def split(args: str) -> list[str]:
+    try:
+        return shlex.split(args)
+    except ValueError as error:
+        raise CourseError(f"--args: {error}.") from None
+
+
 def limit(what: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(metavar="N", help=f"The most {what}.")
     return option
@@ -183,13 +193,11 @@ def limit(what: str) -> typer.models.OptionInfo:
 @app.command(options_metavar="[OPTIONS] [-- NVCC_FLAGS]")
 def run(
     context: typer.Context,
-    file: Annotated[str, typer.Argument(metavar="FILE.cu", help="Any CUDA program, or a step.")],
+    file: Annotated[str, typer.Argument(metavar="FILE.cu", help="A CUDA program, or a step.")],
     words: Annotated[
         list[str] | None, typer.Argument(metavar="[ARG]...", help="The program's arguments.")
     ] = None,
-    args: Annotated[
-        str, typer.Option(help="Arguments that start with a dash: --args '-n 64'.")
-    ] = "",
+    args: ProgramArguments = "",
     sim: SimOnly = False,
     json_out: JsonOut = None,
     seed: Annotated[
@@ -198,21 +206,22 @@ def run(
     no_checks: Annotated[
         bool, typer.Option("--no-checks", help="Simulate on all cores, and look for no faults.")
     ] = False,
+    estimate: Annotated[
+        str | None,
+        typer.Option(metavar="GPU", help="Only estimate times, at any size, for this id or file."),
+    ] = None,
     max_instructions: Annotated[str | None, limit("warp instructions a launch, as 4e9")] = None,
     max_memory: Annotated[str | None, limit("bytes of device memory, as 4G")] = None,
     max_output: Annotated[str | None, limit("bytes that kernels print, as 16M")] = None,
     max_reports: Annotated[str | None, limit("distinct faults reported")] = None,
 ) -> None:
-    """Build and run any CUDA program on the simulator, and report its faults.
+    """Build and run a CUDA program on the simulator: its faults, and its estimated times.
 
     What follows -- goes to nvcc: -G, -arch, -D, -rdc=true, more source files, libraries.
     """
-    from tools.run import command
+    from tools.run import command, gpus, simulate
 
-    try:
-        arguments = [*(words or []), *shlex.split(args)]
-    except ValueError as error:
-        raise CourseError(f"--args: {error}.") from None
+    gpu = gpus.default() if estimate is None else gpus.named(estimate)
     settings = {
         "WARPSIM_SEED": seed,
         "WARPSIM_CHECKS": 0 if no_checks else None,
@@ -222,9 +231,10 @@ def run(
         "WARPSIM_MAX_REPORTS": max_reports,
     }
     given = {key: str(value) for key, value in settings.items() if value is not None}
-    program = command.program_named(file, context.obj, arguments)
+    given |= simulate.ESTIMATE_ONLY if estimate else {}
+    program = command.program_named(file, context.obj, [*(words or []), *split(args)])
     # Only the checks can tell whether a program could hang the GPU.
-    status, findings = command.run(*program, given, simulator_only=sim or no_checks)
+    status, findings = command.run(*program, given, gpu, sim or no_checks or bool(estimate))
     if json_out:
         records.write(json_out, findings)
     raise typer.Exit(status)
@@ -285,6 +295,14 @@ def record(names: TopicNames = None, render_only: RenderOnly = False) -> None:
     from tools.measure.report import command
 
     finish(command.record(build.course().select_topics(names or []), render_only))
+
+
+@app.command()
+def calibrate() -> None:
+    """Measure this machine's GPU, so that times can be estimated for it."""
+    from tools.measure.calibrate import calibrate
+
+    finish(calibrate())
 
 
 @app.command()

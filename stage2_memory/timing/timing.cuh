@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdio>
-#include <cstring>
 #include <functional>
 
 #include "common/common.cuh"
@@ -38,13 +37,14 @@ inline int run_timing(const std::function<float(const Job&)>& measure) {
   const float waited_ms = cpu.stop_ms();
   CUDA_CHECK(cudaFree(count));
 
-  cudaDeviceProp device{};
-  CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
-  if (std::strstr(device.name, "warpsim") != nullptr) {
-    std::printf("time not measured: %s is no real GPU\n", device.name);
+  const Times times = times_on_this_device();
+  if (times != Times::kNone) {
+    std::printf("your function, three times   %.3f, %.3f, %.3f ms%s\n", first_ms, second_ms,
+                third_ms, times == Times::kEstimated ? " (estimated)" : "");
+  }
+  if (times != Times::kMeasured) {
+    std::printf("CPU clock                    not measured: the simulator is no real GPU\n");
   } else {
-    std::printf("your function, three times   %.3f, %.3f, %.3f ms\n", first_ms, second_ms,
-                third_ms);
     std::printf("CPU clock, launch alone      %.3f ms\n", launch_ms);
     std::printf("CPU clock, launch and wait   %.3f ms\n", waited_ms);
   }

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tools.run import command, compiler
+from tools.run import command, compiler, gpus
 from tools.run.findings import Fault, Findings
 
 PROGRAM = r"""
@@ -44,7 +44,22 @@ def test_flags_arguments_input_output_and_status_pass_through_and_a_leak_does_no
     assert [fault["kind"] for fault in found["faults"]] == ["leak"]
     assert "found only warnings: 1 leak" in ran.stderr
     assert found["kernels"][0]["name"] == "fill"
+    assert found["kernels"][0]["estimate"]["gpu"] == gpus.default().id
+    assert "not measured:\n  fill<<<1, 32>>>" in ran.stderr
     assert found["kernels"][0]["counters"]["global_store_sectors"] == 4
+
+
+def test_estimates_alone_are_for_the_gpu_that_is_named(run):
+    ran, found = run("0", "--estimate", "h200")
+    [kernel] = found["kernels"]
+    assert (kernel["estimate"]["gpu"], kernel["estimate"]["bound"]) == ("h200", "launch")
+    assert (ran.returncode, "found no fault" in ran.stderr) == (0, False)
+
+
+def test_a_program_for_a_later_gpu_runs_with_no_estimate(run):
+    ran, found = run("0", flags=["-DVALUE=7", "-arch=sm_120"])
+    assert (ran.stdout, found["kernels"][0]["estimate"]) == ("7 0\n", None), ran.stderr
+    assert "No estimate of time" in ran.stderr
 
 
 def test_a_fault_exits_1_whatever_the_program_returns(run):

@@ -15,7 +15,7 @@ from tools.package.sync import ENTRY, sync
 
 OWN = {"init", "update", "--version", "-h", "--help"}
 ANYWHERE = {
-    "run": "build any CUDA program, run it on the simulator, and report its faults",
+    "run": "run a CUDA program on the simulator, and report its faults and estimated times",
     "doctor": "explain what this machine has and lacks",
 }
 

@@ -17,6 +17,7 @@ from tools.base.paths import COMMAND
 from tools.run import compiler
 from tools.run.compiler import Plan, Program
 from tools.run.findings import Findings, GpuRun
+from tools.run.gpus import Profile
 from tools.run.process import RecordedInput, ending, exit_status
 from tools.run.simulate import simulate
 from tools.setup import build, gpu
@@ -108,20 +109,36 @@ def run_on_gpu(plan: Plan, arguments: Sequence[str], stdin: bytes, device: str) 
     return GpuRun(device, exit_status(status))
 
 
+def compiled(program: Program, binary: Path, profile: Profile) -> Plan | None:
+    """For the simulator, as the profile's GPU. Says why, if it does not compile."""
+    plan = compiler.plan(program, "simulator", binary, profile)
+    if not plan.profile:
+        warn(
+            f"No estimate of time: the {profile.name} cannot run the architecture that this "
+            "program is built for. The times that its events give mean nothing."
+        )
+    if program.uses_libraries():
+        build.fetch_libraries()
+    if not (stage := plan.failed_stage()):
+        return plan
+    err.print(f"✗ {program.sources[0]} does not {stage}, so nothing ran.", style="red")
+    if missing := program.missing_libraries():
+        warn(f"To link its libraries, end the command with: -- {' '.join(missing)}")
+    return None
+
+
 def run(
-    program: Program, arguments: Sequence[str], settings: Mapping[str, str], simulator_only: bool
+    program: Program,
+    arguments: Sequence[str],
+    settings: Mapping[str, str],
+    profile: Profile,
+    simulator_only: bool,
 ) -> tuple[int, Findings]:
     """The exit status for the command, and what --json writes."""
     device = None if simulator_only else gpu.usable()
     with tempfile.TemporaryDirectory(prefix="warpwise-") as folder:
         binary = Path(folder) / "program"
-        plan = compiler.plan(program, "simulator", binary)
-        if program.uses_libraries():
-            build.fetch_libraries()
-        if stage := plan.failed_stage():
-            err.print(f"✗ {program.sources[0]} does not {stage}, so nothing ran.", style="red")
-            if missing := program.missing_libraries():
-                warn(f"To link its libraries, end the command with: -- {' '.join(missing)}")
+        if not (plan := compiled(program, binary, profile)):
             return 1, Findings("compile-error")
         recorded = RecordedInput() if device else None
         stdin = recorded.reader if recorded else None

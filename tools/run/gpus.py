@@ -10,7 +10,6 @@ from tools.base.paths import COMMAND, RESULTS, ROOT
 
 SHIPPED = ROOT / "simulator" / "device" / "profiles"
 CALIBRATED = RESULTS / "gpus"
-DEFAULT = "h100"
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,7 @@ class Profile:
     id: str
     name: str
     architecture: int
+    multiprocessors: int
     file: Path
 
 
@@ -37,17 +37,20 @@ def read(file: Path) -> Profile | None:
     stored = records.read(ProfileFile, file)
     try:
         major, minor = (stored.attributes[f"ComputeCapability{x}"] for x in ("Major", "Minor"))
+        multiprocessors = stored.attributes["MultiProcessorCount"]
     except KeyError as missing:
         raise CourseError(f"{file}: attributes lacks the key {missing}.") from None
-    profile = Profile(stored.id, stored.name, 10 * major + minor, file.resolve())
+    profile = Profile(stored.id, stored.name, 10 * major + minor, multiprocessors, file.resolve())
     return profile if stored.timing else None
+
+
+def shipped() -> list[Path]:
+    return [file for file in sorted(SHIPPED.glob("*.json")) if read(file)]
 
 
 def named(text: str) -> Profile:
     """By its id, or its file."""
-    own = sorted(CALIBRATED.glob("*.json"))
-    shipped = [file for file in sorted(SHIPPED.glob("*.json")) if read(file)]
-    files = {file.stem: file for file in [*own, *shipped]}
+    files = {file.stem.lower(): file for file in [*CALIBRATED.glob("*.json"), *shipped()]}
     file = files.get(text.strip().lower(), Path(text))
     if not file.is_file():
         raise CourseError(
@@ -60,4 +63,5 @@ def named(text: str) -> Profile:
 
 
 def default() -> Profile:
-    return named(os.environ.get("WARPSIM_GPU") or DEFAULT)
+    """The first of ours by name, unless the environment names another."""
+    return named(os.environ.get("WARPSIM_GPU") or shipped()[0].stem)

@@ -10,6 +10,8 @@ from tools.run.findings import Findings
 from tools.run.process import run_in_foreground
 from tools.setup import build
 
+ESTIMATE_ONLY = {"WARPSIM_ESTIMATE_ONLY": "1"}
+
 
 def provide_simulator(plan: Plan) -> None:
     """The loader only warns when it cannot preload a library, so ask it before the run."""

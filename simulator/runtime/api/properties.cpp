@@ -121,7 +121,9 @@ void describe(const DeviceProfile& gpu, int device, void* properties) {
   const bool old = built_with_cuda_12();
   auto* bytes = static_cast<char*>(properties);
   std::memset(bytes, 0, old ? kPropertiesBytes12 : kPropertiesBytes13);
-  std::snprintf(bytes, sizeof(cudaDeviceProp::name), "%s", gpu.name.c_str());
+  // Programs print the name beside their times, which must not pass for measurements.
+  std::snprintf(bytes, sizeof(cudaDeviceProp::name), "%s%s", gpu.name.c_str(),
+                gpu.timing.empty() ? "" : " (warpsim estimate)");
   bytes[offsetof(cudaDeviceProp, uuid)] = static_cast<char>(device + 1);
   std::size_t at = offsetof(cudaDeviceProp, totalGlobalMem);
   for (const Property& property : properties_of(gpu, device)) {
