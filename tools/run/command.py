@@ -64,6 +64,8 @@ def summarise(status: int, findings: Findings) -> None:
         note("The program was stopped early, as the other end of a pipe was closed.")
         return
     launches = plural(len(findings.kernels), "kernel launch", "es")
+    is_checked = all(kernel.checked for kernel in findings.kernels)
+    launches += "" if is_checked else " with no checks"
     if findings.ended == "abrupt":  # The list of launches is lost.
         launches = "the program until its abrupt end"
     if status != 0 and findings.ended not in ("fault", "interrupt"):
@@ -76,8 +78,8 @@ def summarise(status: int, findings: Findings) -> None:
             warn(f"Simulated {launches} and found only warnings: {counts}.")
         else:
             err.print(f"✗ Simulated {launches} and found: {counts}.", style="red")
-    elif not all(kernel.checked for kernel in findings.kernels):
-        note(f"Simulated {launches} with no checks.")
+    elif not is_checked:
+        note(f"Simulated {launches}.")
     elif findings.ended == "exit":
         err.print(f"✓ Simulated {launches} and found no fault.", style="green")
 
