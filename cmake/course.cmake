@@ -113,16 +113,25 @@ function(warpwise_step name title)
   set_property(GLOBAL APPEND PROPERTY warpwise_step_ids ${id})
 endfunction()
 
-# warpwise_benchmark([LIBRARIES NAME...]), after the steps.
+# warpwise_benchmark([LIBRARIES NAME...] [SOURCES FILE...] [LINK TARGET...]), after the steps.
 function(warpwise_benchmark)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "LIBRARIES;SOURCES;LINK")
   _warpwise_refuse_unparsed()
   set(target ${topic_target}.bench)
-  add_executable(${target} EXCLUDE_FROM_ALL grading/bench.cu)
-  _warpwise_libraries(libraries ${target})
-  target_link_libraries(${target} PRIVATE warpwise_bench ${libraries})
-  target_compile_options(${target} PRIVATE -O3)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME bench)
+  set(simulated ${topic_target}.simulated_bench)
+  foreach(name bench simulated_bench)
+    set(program ${topic_target}.${name})
+    add_executable(${program} EXCLUDE_FROM_ALL grading/bench.cu ${arg_SOURCES})
+    _warpwise_libraries(libraries ${target})
+    target_link_libraries(${program} PRIVATE warpwise_bench ${arg_LINK} ${libraries})
+    target_compile_options(${program} PRIVATE -O3)
+    set_target_properties(${program} PROPERTIES OUTPUT_NAME ${name})
+  endforeach()
+  # It runs no peer, so it needs no machine code, and no library that only a peer calls.
+  target_compile_definitions(${simulated} PRIVATE WARPWISE_SIMULATED)
+  target_compile_options(${simulated} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress=false>)
+  target_link_options(${simulated} PRIVATE LINKER:--as-needed)
+  set_target_properties(${simulated} PROPERTIES CUDA_ARCHITECTURES 80-virtual)
   if(WARPWISE_SELFTEST)
     # There may be no GPU to run it on. The device pass reads the host code too, in a third of
     # the time of a whole build.
@@ -188,7 +197,9 @@ function(_warpwise_finish_topic folder)
   set(benchmark null)
   if(TARGET ${topic_target}.bench)
     warpwise_json_object(benchmark
-      TEXT target ${topic_target}.bench program "$<TARGET_FILE:${topic_target}.bench>")
+      TEXT target ${topic_target}.bench program "$<TARGET_FILE:${topic_target}.bench>"
+           simulated_target ${topic_target}.simulated_bench
+           simulated_program "$<TARGET_FILE:${topic_target}.simulated_bench>")
   endif()
   warpwise_json_object(entry
     TEXT id ${topic} stage ${stage} title "${title}" lesson ${topic}/README.md

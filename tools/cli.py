@@ -36,6 +36,10 @@ RenderOnly = Annotated[
 ProgramArguments = Annotated[
     str, typer.Option("--args", help="The program's arguments, even with a dash: --args '-n 64'.")
 ]
+EstimateFor = Annotated[
+    str | None,
+    typer.Option(metavar="GPU", help="Estimate for this profile, as h200, even on a GPU."),
+]
 OtherFile = Annotated[
     Path | None,
     typer.Option("--file", exists=True, dir_okay=False, help="Use this file in the step's place."),
@@ -266,11 +270,16 @@ def profile(
 
 
 @app.command()
-def bench(names: TopicNames = None, solutions: Solutions = False, json_out: JsonOut = None) -> None:
-    """Time steps on the GPU, beside the CPU and NVIDIA's libraries."""
+def bench(
+    names: TopicNames = None,
+    solutions: Solutions = False,
+    estimate: EstimateFor = None,
+    json_out: JsonOut = None,
+) -> None:
+    """Time steps, beside the CPU and NVIDIA's libraries. With no GPU, estimate them."""
     from tools.measure.report import command
 
-    timings = command.benchmark(build.course().select_topics(names or []), solutions)
+    timings = command.benchmark(build.course().select_topics(names or []), solutions, estimate)
     if json_out:
         records.write(json_out, timings)
     finish(bool(timings.results) and not timings.failures)
@@ -278,12 +287,16 @@ def bench(names: TopicNames = None, solutions: Solutions = False, json_out: Json
 
 @app.command()
 def report(
-    names: TopicNames = None, solutions: Solutions = False, render_only: RenderOnly = False
+    names: TopicNames = None,
+    solutions: Solutions = False,
+    estimate: EstimateFor = None,
+    render_only: RenderOnly = False,
 ) -> None:
-    """Check, measure, and write tables and plots to results/."""
+    """Check, measure or estimate, and write tables and plots to results/."""
     from tools.measure.report import command
 
-    finish(command.report(build.course().select_topics(names or []), solutions, render_only))
+    topics = build.course().select_topics(names or [])
+    finish(command.report(topics, solutions, render_only, estimate))
 
 
 app.command("grade-class")(grade_class)

@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
+#include <warpsim/warpsim.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -12,6 +14,14 @@
 
 namespace warpwise {
 namespace {
+
+// Elements of an array on the host: too many for the CPU's caches, or just enough to be random.
+constexpr std::size_t kElementsToTime = 1 << 24, kElementsToRepeat = 1 << 20;
+
+std::set<const AnyInput*>& live_inputs() {
+  static std::set<const AnyInput*> inputs;
+  return inputs;
+}
 
 template <typename T>
 bool empty_or_holds(const std::vector<T>& values, const T& value) {
@@ -28,9 +38,21 @@ void print(const Timing& timing, const Work& work) {
 
 }  // namespace
 
-// A benchmark has no use for these; a check has.
-void array_created(const void* /*pointer*/, const std::string& /*name*/) {}
-void input_lives(const AnyInput& /*input*/, bool /*alive*/) {}
+void array_created(const void* pointer, const std::string& name) {
+  if (warpsim::Simulator* simulator = warpsim::simulator()) {
+    simulator->name_allocation(pointer, name);
+  }
+}
+
+void input_lives(const AnyInput& input, bool alive) {
+  if (alive) {
+    live_inputs().insert(&input);
+  } else {
+    live_inputs().erase(&input);
+  }
+}
+
+bool outputs_are_judged() { return warpsim::simulator() == nullptr; }
 
 Bench::Bench(Mode mode, std::vector<Module> modules, std::vector<std::string> chosen_cases)
     : mode_(mode), modules_(std::move(modules)), chosen_cases_(std::move(chosen_cases)) {}
@@ -43,19 +65,25 @@ bool Bench::begin_case(const std::string& name, Work work) {
   return mode_ != Mode::kList;
 }
 
-void Bench::cpu(const Action& body, double share) {
-  // Even when it is not timed it runs, since a topic may verify against its result.
-  if (mode_ == Mode::kOnce) return body();
-  measure_cpu("cpu", body, share);
+int Bench::host_part(int count, std::size_t elements) {
+  const std::size_t most = mode_ == Mode::kCpu ? kElementsToTime : kElementsToRepeat;
+  const int fitting = static_cast<int>(std::max<std::size_t>(most / elements, 1));
+  const int part = is_simulated() ? std::min(count, fitting) : count;
+  method_.host_share = 1.0 * part / count;
+  return part;
 }
 
+void Bench::cpu(const Action& body, double share) { measure_cpu("cpu", body, share); }
+
 void Bench::cpu_all_cores(const Action& body, double share) {
-  if (mode_ == Mode::kOnce) return body();
   measure_cpu("cpu_all_cores", body, share);
 }
 
 void Bench::measure_cpu(const std::string& name, const Action& body, double share) {
-  Timing timing = time_on_cpu(body, share);
+  // Even when it is not timed it runs, since a topic may verify against its result.
+  if (mode_ == Mode::kOnce) return body();
+  if (mode_ != Mode::kMeasure && mode_ != Mode::kCpu) return;
+  Timing timing = time_on_cpu(body, share * method_.host_share);
   timing.name = name;
   print(timing, results_.back().work);
   results_.back().peers.push_back(timing);
@@ -83,10 +111,30 @@ void Bench::each_step(const std::string& symbol, const std::vector<Step>& chosen
   }
 }
 
-bool Bench::was_timed(const std::string& step) const {
+bool Bench::gives_details(const std::string& step) const {
+  if (is_simulated()) return mode_ == Mode::kDetails;
   const std::vector<Timing>& timed = results_.back().steps;
   return std::any_of(timed.begin(), timed.end(),
                      [&](const Timing& timing) { return timing.name == step; });
+}
+
+void Bench::time_step(const std::string& name, const Action& body) {
+  if (is_simulated()) return estimate(name, body);
+  measure(name, body, results_.back().steps);
+}
+
+void Bench::estimate(const std::string& name, const Action& body) {
+  for (const AnyInput* input : live_inputs()) input->fill();
+  method_.before_each();
+  CaseResult& result = results_.back();
+  try {
+    result.steps.push_back(time_on_simulator(body, method_.include_launch_time));
+    result.steps.back().name = name;
+    print(result.steps.back(), result.work);
+  } catch (const NoEstimate& reason) {
+    std::printf("  %-26s no estimate: %s\n", name.c_str(), reason.what());
+    result.failures.push_back({name, reason.what()});
+  }
 }
 
 void Bench::measure(const std::string& name, const Action& body, std::vector<Timing>& timings) {

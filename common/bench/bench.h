@@ -1,7 +1,8 @@
 // Everything that a topic's bench.cu needs. docs/adding-a-step.md shows it in use.
 //
 // One process measures a whole topic: it loads each step as a module, so that steps and peers
-// share their data, their method and the state of the GPU.
+// share their data, their method and the state of the GPU. With no GPU the same source is built
+// with WARPWISE_SIMULATED, which leaves out the libraries, and runs on the simulator.
 #pragma once
 
 #include <functional>
@@ -46,7 +47,15 @@ struct Module {
 
 class Bench {
  public:
-  enum class Mode { kMeasure, kOnce, kList };
+  enum class Mode {
+    kList,
+    kMeasure,
+    kOnce,
+    // On the simulator, where each needs other settings:
+    kEstimate,  // one call of each step, between events
+    kCpu,       // the CPU baselines alone
+    kDetails,   // details() alone
+  };
   using Action = std::function<void()>;
   using Judge = std::function<std::optional<Problem>()>;
 
@@ -54,6 +63,13 @@ class Bench {
 
   // Starts a case: one problem at one size. Returns false when the case is not wanted.
   bool begin_case(const std::string& name, Work work);
+
+  // On the simulator nothing is verified, and no peer runs.
+  [[nodiscard]] bool is_simulated() const { return mode_ >= Mode::kEstimate; }
+
+  // For how many of the case's `count` units, of `elements` each, to make data on the host. On a
+  // GPU, for all. On the simulator, for a part: an Input repeats it, and the CPU's time is scaled.
+  int host_part(int count, std::size_t elements = 1);
 
   // Times the CPU baseline. Where all of it would take too long, `body` may do a share of it.
   void cpu(const Action& body, double share = 1);
@@ -80,9 +96,17 @@ class Bench {
   template <typename Function, typename Call>
   void steps(const StepFunction<Function>& function, Call call,
              const std::vector<Step>& chosen = {}) {
+    steps_set_up(
+        function, [&](Function* step) { return [&call, step] { call(step); }; }, chosen);
+  }
+
+  // The same where a step must be set up first: `set_up(function)` returns the call to time.
+  template <typename Function, typename SetUp>
+  void steps_set_up(const StepFunction<Function>& function, SetUp set_up,
+                    const std::vector<Step>& chosen = {}) {
+    if (mode_ == Mode::kDetails) return;
     each_step(function.symbol(), chosen, [&](const std::string& name, void* address) {
-      const auto body = [&] { call(reinterpret_cast<Function*>(address)); };
-      measure(name, body, results_.back().steps);
+      time_step(name, set_up(reinterpret_cast<Function*>(address)));
     });
   }
 
@@ -95,13 +119,14 @@ class Bench {
   }
 
   // Keeps the Details that `call(function)` returns, for a project's report to draw. The function
-  // is that of the last step that defines it and has been timed at this case.
+  // is that of the last step that defines it and, on a GPU, has been timed at this case. On the
+  // simulator `call` must choose a size that runs in seconds.
   template <typename Function, typename Call>
   void details(const StepFunction<Function>& function, Call call) {
     CaseResult& result = results_.back();
     Function* last = nullptr;
     each_step(function.symbol(), {}, [&](const std::string& name, void* address) {
-      if (!was_timed(name)) return;
+      if (!gives_details(name)) return;
       result.details_step = name;
       last = reinterpret_cast<Function*>(address);
     });
@@ -116,12 +141,15 @@ class Bench {
     Action prepare, before_each = [] {};
     Judge judge;
     bool include_launch_time = false;
+    double host_share = 1;
   };
 
   void each_step(const std::string& symbol, const std::vector<Step>& chosen,
                  const std::function<void(const std::string&, void*)>& call);
-  [[nodiscard]] bool was_timed(const std::string& step) const;
+  [[nodiscard]] bool gives_details(const std::string& step) const;
   void measure_cpu(const std::string& name, const Action& body, double share);
+  void time_step(const std::string& name, const Action& body);
+  void estimate(const std::string& name, const Action& body);
   void measure(const std::string& name, const Action& body, std::vector<Timing>& timings);
 
   Mode mode_;

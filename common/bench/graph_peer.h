@@ -8,6 +8,7 @@ namespace warpwise {
 // `launch_all(stream)` queues the work.
 template <typename Launches>
 void time_as_graph(Bench& bench, const Launches& launch_all) {
+  if (bench.is_simulated()) return;
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t launches = nullptr;
   CUDA_CHECK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));

@@ -22,7 +22,11 @@ constexpr const char* kUsage = R"(usage: bench [options]
   --case NAME   this case alone; may be repeated
   --json OUT    write the results to OUT
   --once        call each step once and time nothing: for ncu and compute-sanitizer
-  --list        print the names of the cases)";
+  --list        print the names of the cases
+On the simulator, one of:
+  --estimate    call each step once, between events that return estimates
+  --cpu         time the CPU baselines alone
+  --details     run the last step at a small size, for a project's pictures)";
 
 struct Options {
   bool solutions = false;
@@ -32,19 +36,25 @@ struct Options {
 };
 
 Options parse_options(int argc, char** argv) {
-  const std::array<option, 7> known = {{{"solutions", 0, nullptr, 'S'},
-                                        {"once", 0, nullptr, 'o'},
-                                        {"list", 0, nullptr, 'l'},
-                                        {"step", 1, nullptr, 's'},
-                                        {"case", 1, nullptr, 'c'},
-                                        {"json", 1, nullptr, 'j'},
-                                        {}}};
+  const std::array<option, 10> known = {{{"solutions", 0, nullptr, 'S'},
+                                         {"once", 0, nullptr, 'o'},
+                                         {"list", 0, nullptr, 'l'},
+                                         {"estimate", 0, nullptr, 'e'},
+                                         {"cpu", 0, nullptr, 'C'},
+                                         {"details", 0, nullptr, 'd'},
+                                         {"step", 1, nullptr, 's'},
+                                         {"case", 1, nullptr, 'c'},
+                                         {"json", 1, nullptr, 'j'},
+                                         {}}};
   Options options;
   for (int key = 0; (key = getopt_long(argc, argv, "", known.data(), nullptr)) != -1;) {
     if (key == '?') throw std::runtime_error(kUsage);
     if (key == 'S') options.solutions = true;
     if (key == 'o') options.mode = Bench::Mode::kOnce;
     if (key == 'l') options.mode = Bench::Mode::kList;
+    if (key == 'e') options.mode = Bench::Mode::kEstimate;
+    if (key == 'C') options.mode = Bench::Mode::kCpu;
+    if (key == 'd') options.mode = Bench::Mode::kDetails;
     if (key == 's') options.steps.emplace_back(optarg);
     if (key == 'c') options.cases.emplace_back(optarg);
     if (key == 'j') options.json = optarg;
@@ -53,9 +63,10 @@ Options parse_options(int argc, char** argv) {
   return options;
 }
 
-void require_gpu() {
-  if (warpsim::simulator() != nullptr) {
-    throw std::runtime_error("the simulator's time says nothing of a GPU's, so it is not measured");
+void require_device(bool simulated) {
+  if (simulated != (warpsim::simulator() != nullptr)) {
+    throw std::runtime_error(simulated ? "that needs the simulator: ./course bench sets it up"
+                                       : "the simulator measures nothing: give --estimate");
   }
   const cudaError_t status = cudaFree(nullptr);
   if (status != cudaSuccess) {
@@ -89,11 +100,11 @@ int run(const Options& options) {
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
   const fs::path topic = folder.parent_path().filename() / folder.filename();
   std::vector<Module> modules;
-  if (options.mode != Bench::Mode::kList) {
-    require_gpu();
+  if (options.mode != Bench::Mode::kList && options.mode != Bench::Mode::kCpu) {
     modules = load_modules(folder / (options.solutions ? "solutions" : "steps"), options.steps);
   }
   Bench bench(options.mode, modules, options.cases);
+  if (options.mode != Bench::Mode::kList) require_device(bench.is_simulated());
   benchmark(bench);
 
   const std::vector<CaseResult>& results = bench.results();
@@ -105,6 +116,8 @@ int run(const Options& options) {
   }
   if (!options.json.empty() && options.mode == Bench::Mode::kMeasure) {
     write_report(options.json, topic, options.solutions, results);
+  } else if (!options.json.empty() && bench.is_simulated()) {
+    write_cases(options.json, results);
   }
   const auto right = [](const CaseResult& result) { return result.failures.empty(); };
   return std::all_of(results.begin(), results.end(), right) ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -44,6 +44,14 @@ double attribute(cudaDeviceAttr which) {
   return value;
 }
 
+std::string cpu_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.rfind("model name", 0) == 0) return line.substr(line.find(':') + 2);
+  }
+  return "unknown";
+}
+
 json describe_device() {
   cudaDeviceProp device{};
   CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
@@ -56,12 +64,10 @@ json describe_device() {
           {"compute_capability", format("%d.%d", device.major, device.minor)},
           {"sms", device.multiProcessorCount},
           {"l2_bytes", device.l2CacheSize},
-          {"driver", first_line_of("nvidia-smi --query-gpu=driver_version --format=csv,noheader")},
-          {"driver_cuda", cuda_version(cudaDriverGetVersion)},
           {"toolkit", cuda_version(cudaRuntimeGetVersion)},
           {"peak_bytes_per_second", transfers_per_second * device.memoryBusWidth / 8},
           {"peak_fp32_flops", 2 * sm_hz * fp32_lanes * device.multiProcessorCount},
-          {"cpu", first_line_of("sed -n 's/^model name.*: //p' /proc/cpuinfo")},
+          {"cpu", cpu_name()},
           {"cpu_cores", cpu_cores()}};
 }
 
@@ -87,6 +93,18 @@ json to_json(const Details& details) {
   return lists;
 }
 
+json to_json(const std::vector<Timing>& timings) {
+  json list = json::array();
+  for (const Timing& timing : timings) list.push_back(to_json(timing));
+  return list;
+}
+
+void write(const std::string& path, const json& content) {
+  std::ofstream out(path);
+  out << content.dump(1, ' ', false, json::error_handler_t::replace) << std::endl;
+  if (!out) throw std::runtime_error("cannot write " + path);
+}
+
 }  // namespace
 
 void write_report(const std::string& path, const std::string& topic, bool solutions,
@@ -95,16 +113,17 @@ void write_report(const std::string& path, const std::string& topic, bool soluti
                  {"solutions", solutions},      {"date", now()},
                  {"device", describe_device()}, {"results", json::array()},
                  {"failures", json::array()}};
+  report["device"].update(
+      {{"driver", first_line_of("nvidia-smi --query-gpu=driver_version --format=csv,noheader")},
+       {"driver_cuda", cuda_version(cudaDriverGetVersion)}});
   for (const CaseResult& result : results) {
-    json peers = json::array();
-    for (const Timing& peer : result.peers) peers.push_back(to_json(peer));
     for (const Timing& step : result.steps) {
       json entry = to_json(step);
       entry.update({{"id", topic + "/" + step.name},
                     {"case", result.name},
                     {"bytes", result.work.bytes},
                     {"flops", result.work.flops},
-                    {"peers", peers}});
+                    {"peers", to_json(result.peers)}});
       if (result.items > 0) entry["items"] = result.items;
       if (step.name == result.details_step) entry["details"] = to_json(result.details);
       report["results"].push_back(entry);
@@ -115,9 +134,23 @@ void write_report(const std::string& path, const std::string& topic, bool soluti
                                     {"message", failure.message}});
     }
   }
-  std::ofstream out(path);
-  out << report.dump(1) << std::endl;
-  if (!out) throw std::runtime_error("cannot write " + path);
+  write(path, report);
+}
+
+void write_cases(const std::string& path, const std::vector<CaseResult>& results) {
+  json cases = json::array();
+  for (const CaseResult& result : results) {
+    cases.push_back({{"name", result.name},
+                     {"bytes", result.work.bytes},
+                     {"flops", result.work.flops},
+                     {"items", result.items},
+                     {"steps", to_json(result.steps)},
+                     {"baselines", to_json(result.peers)},
+                     {"failure", result.failures.empty() ? "" : result.failures.front().message},
+                     {"details_step", result.details_step},
+                     {"details", to_json(result.details)}});
+  }
+  write(path, {{"date", now()}, {"device", describe_device()}, {"cases", cases}});
 }
 
 }  // namespace warpwise

@@ -38,4 +38,7 @@ struct CaseResult {
 void write_report(const std::string& path, const std::string& topic, bool solutions,
                   const std::vector<CaseResult>& results);
 
+// Writes what a run on the simulator found, case by case. ./course puts such runs together.
+void write_cases(const std::string& path, const std::vector<CaseResult>& results);
+
 }  // namespace warpwise

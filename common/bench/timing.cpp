@@ -1,5 +1,7 @@
 #include "common/bench/timing.h"
 
+#include <warpsim/warpsim.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -28,6 +30,21 @@ Timing sample(const Plan& plan, const char* method, const std::function<float()>
   }
   std::sort(times.begin(), times.end());
   return {"", times[runs / 2], times[runs / 10], times[runs - 1 - runs / 10], runs, method};
+}
+
+// Events on the default stream miss work on a non-blocking one, which shows as a gap.
+bool events_saw_all(double queued_ms, double synchronized_ms) {
+  return synchronized_ms < queued_ms * 1.05 + kSynchronizeMs;
+}
+
+void refuse_if_incomplete(const warpsim::Recording& recording) {
+  for (const warpsim::Fault& fault : recording.faults) {
+    if (fault.kind != "leak" && fault.kind != "misuse") throw NoEstimate(fault.message);
+  }
+  for (const warpsim::Launch& launch : recording.launches) {
+    if (!launch.estimate) throw NoEstimate(launch.name + ": " + launch.no_estimate);
+  }
+  if (!recording.unestimated.empty()) throw NoEstimate(recording.unestimated.front());
 }
 
 }  // namespace
@@ -59,11 +76,24 @@ Timing time_on_gpu(const std::function<void()>& before_each, const std::function
 
   const Timing whole = sample(kWarmUp, "synchronized", synchronized);
   if (!include_launch_time) {
-    // Events on the default stream miss work on a non-blocking one, which shows as a gap.
     Timing timing = sample(kGpu, "queued", queued);
-    if (whole.ms_low < timing.ms * 1.05 + kSynchronizeMs) return timing;
+    if (events_saw_all(timing.ms, whole.ms_low)) return timing;
   }
   return sample(kGpu, "synchronized", synchronized);
+}
+
+Timing time_on_simulator(const std::function<void()>& body, bool include_launch_time) {
+  GpuTimer timer;
+  warpsim::simulator()->start_recording();
+  timer.start();
+  body();
+  const double queued = timer.stop_ms();
+  CUDA_CHECK(cudaDeviceSynchronize());
+  const double whole = timer.stop_ms();
+  refuse_if_incomplete(warpsim::simulator()->stop_recording());
+  const bool is_queued = !include_launch_time && events_saw_all(queued, whole);
+  const double ms = is_queued ? queued : whole;
+  return {"", ms, ms, ms, 1, is_queued ? "queued" : "synchronized"};
 }
 
 Timing time_on_cpu(const std::function<void()>& body, double share) {

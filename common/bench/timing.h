@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 
 #include "common/bench/results.h"
 
@@ -13,6 +14,13 @@ void flush_l2();
 
 Timing time_on_gpu(const std::function<void()>& before_each, const std::function<void()>& body,
                    bool include_launch_time);
+
+struct NoEstimate : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// One call, between events that return estimates. The simulator records that call alone.
+Timing time_on_simulator(const std::function<void()>& body, bool include_launch_time);
 
 Timing time_on_cpu(const std::function<void()>& body, double share);
 

@@ -110,6 +110,8 @@ void input_lives(const AnyInput& input, bool alive) {
   }
 }
 
+bool outputs_are_judged() { return true; }
+
 warpsim::Counters Run::total() const {
   warpsim::Counters sum;
   for (const warpsim::Launch& launch : launches) sum += launch.counters;

@@ -15,10 +15,11 @@
 namespace warpwise {
 
 // Told of every array as it is made. An input passes itself, so that it can be inspected.
-// Checks and benchmarks each define these two.
+// Checks and benchmarks each define these three.
 class AnyInput;
 void array_created(const void* pointer, const std::string& name);
 void input_lives(const AnyInput& input, bool alive);
+bool outputs_are_judged();
 
 // An array that a step may read and write.
 template <typename T>
@@ -48,11 +49,15 @@ class DeviceArray : private DeviceBuffer<T> {
   [[nodiscard]] std::vector<T> download() const { return DeviceBuffer<T>::to_host(); }
   [[nodiscard]] HostArray<T> to_host() const { return {name_, download(), cols_}; }
 
-  // Uploads a little poison, and doubles it on the device until the array is full.
   void poison() {
-    std::size_t done = std::min<std::size_t>(size(), 1 << 20);
-    upload(poisoned<T>(done));
-    for (; done < size(); done *= 2) {
+    const std::size_t first = std::min<std::size_t>(size(), 1 << 20);
+    upload(poisoned<T>(first));
+    repeat(first);
+  }
+
+  // Fills the array with copies of its first elements, by doubling them on the device.
+  void repeat(std::size_t first) const {
+    for (std::size_t done = first; done < size(); done *= 2) {
       const std::size_t count = std::min(done, size() - done);
       CUDA_CHECK(cudaMemcpy(data() + done, data(), count * sizeof(T), cudaMemcpyDeviceToDevice));
     }
@@ -71,7 +76,7 @@ template <typename T>
 class Output : public DeviceArray<T> {
  public:
   Output(std::string name, std::size_t size) : DeviceArray<T>(std::move(name), size) {
-    this->poison();
+    if (outputs_are_judged()) this->poison();
   }
   Output(std::string name, std::size_t rows, std::size_t cols)
       : Output(std::move(name), rows * cols) {
@@ -87,6 +92,7 @@ class AnyInput {
   AnyInput& operator=(const AnyInput&) = delete;
 
   [[nodiscard]] virtual std::optional<Problem> find_change() const = 0;
+  virtual void fill() const = 0;
 };
 
 // An array that a step must leave as it is.
@@ -95,6 +101,12 @@ class Input : public AnyInput {
  public:
   Input(std::string name, std::vector<T> values)
       : host_(std::move(values)), device_(std::move(name), host_) {}
+
+  // For benchmarks: `values` are the first of `size` elements, and fill() repeats them.
+  Input(std::string name, std::vector<T> values, std::size_t size)
+      : host_(std::move(values)), device_(std::move(name), size) {
+    device_.upload(host_);
+  }
 
   operator const T*() const { return device_.data(); }
   [[nodiscard]] const T* data() const { return device_.data(); }
@@ -105,6 +117,7 @@ class Input : public AnyInput {
   [[nodiscard]] std::optional<Problem> find_change() const override {
     return compare_input(device_.to_host(), host_);
   }
+  void fill() const override { device_.repeat(host_.size()); }
 
  private:
   std::vector<T> host_;

@@ -13,8 +13,10 @@ constexpr int kChoices = 8;
 void tally(const int* answers, int* counts, int people, int questions);
 
 // The CPU baseline, on one core.
-inline std::vector<int> tally_cpu(const std::vector<int>& answers, int people, int questions) {
-  std::vector<int> counts(static_cast<std::size_t>(kChoices) * questions);
+// Whoever times this hands in `counts`, so that allocating it is not counted.
+inline std::vector<int> tally_cpu(const std::vector<int>& answers, int people, int questions,
+                                  std::vector<int> counts = {}) {
+  counts.assign(static_cast<std::size_t>(kChoices) * questions, 0);
   for (int person = 0; person < people; ++person) {
     for (int question = 0; question < questions; ++question) {
       ++counts[answers[person * questions + question] * questions + question];

@@ -20,10 +20,11 @@ constexpr int kFilterSize = kFilterWidth * kFilterWidth;
 void convolve(const float* in, float* out, int rows, int cols, const float* filter);
 
 // The CPU baselines, on one core. With Sum = double they are the references for the check.
+// Whoever times them hands in `out`, so that allocating it is not counted.
 template <typename Sum>
-std::vector<Sum> moving_average_cpu(const std::vector<float>& in) {
+std::vector<Sum> moving_average_cpu(const std::vector<float>& in, std::vector<Sum> out = {}) {
   const int n = static_cast<int>(in.size());
-  std::vector<Sum> out(n);
+  out.resize(n);
   for (int i = 0; i < n; ++i) {
     Sum sum = 0;
     for (int j = std::max(i - kRadius, 0); j <= std::min(i + kRadius, n - 1); ++j) sum += in[j];
@@ -34,8 +35,8 @@ std::vector<Sum> moving_average_cpu(const std::vector<float>& in) {
 
 template <typename Sum>
 std::vector<Sum> convolve_cpu(const std::vector<float>& in, int rows, int cols,
-                              const std::vector<float>& filter) {
-  std::vector<Sum> out(in.size());
+                              const std::vector<float>& filter, std::vector<Sum> out = {}) {
+  out.assign(in.size(), 0);
   for (int row = 0; row < rows; ++row) {
     for (int k = 0; k < kFilterSize; ++k) {
       const int from_row = row + k / kFilterWidth - kFilterRadius;
@@ -60,7 +61,8 @@ inline Work convolve_work(double pixels) {
 inline int run_moving_average(decltype(moving_average)* step) {
   constexpr int kCount = 1 << 20;
   return compare_with_cpu(
-      random_floats(kCount, 1), moving_average_cpu<float>,
+      random_floats(kCount, 1),
+      [](const std::vector<float>& in) { return moving_average_cpu<float>(in); },
       [&](const float* in, float* out) { step(in, out, kCount); }, moving_average_work(kCount),
       1e-5);
 }

@@ -11,8 +11,10 @@
 void transpose(const float* in, float* out, int rows, int cols);
 
 // The CPU baseline, on one core.
-inline std::vector<float> transpose_cpu(const std::vector<float>& in, int rows, int cols) {
-  std::vector<float> out(in.size());
+// Whoever times this hands in `out`, so that allocating it is not counted.
+inline std::vector<float> transpose_cpu(const std::vector<float>& in, int rows, int cols,
+                                        std::vector<float> out = {}) {
+  out.resize(in.size());
   for (int row = 0; row < rows; ++row) {
     for (int col = 0; col < cols; ++col) out[col * rows + row] = in[row * cols + col];
   }

@@ -6,7 +6,6 @@ warpwise_step(3_dense "A fully connected layer")
 warpwise_step(4_engine "The whole network" APP)
 warpwise_step(5_fused "One kernel for the whole network" APP)
 warpwise_step(6_register_tiles "Register tiles, and a warp for each image" APP ELECTIVE)
-warpwise_benchmark()
+warpwise_benchmark(LINK warpwise_files)
 
 target_link_libraries(${topic_target}.check PRIVATE warpwise_files)
-target_link_libraries(${topic_target}.bench PRIVATE warpwise_files)

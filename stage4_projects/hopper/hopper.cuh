@@ -13,8 +13,10 @@ constexpr int kMaxCols = 1 << 17;
 // kMaxCols floats, and none is all zero. The pointers are device memory.
 void unit_long_rows(const float* in, float* out, int rows, int cols);
 
-inline std::vector<float> unit_long_rows_cpu(const std::vector<float>& in, int cols) {
-  std::vector<float> out(in.size());
+// Whoever times this hands in `out`, so that allocating it is not counted.
+inline std::vector<float> unit_long_rows_cpu(const std::vector<float>& in, int cols,
+                                             std::vector<float> out = {}) {
+  out.resize(in.size());
   for (std::size_t row = 0; row < in.size(); row += cols) {
     double squares = 0;
     for (int col = 0; col < cols; ++col) squares += double{in[row + col]} * in[row + col];

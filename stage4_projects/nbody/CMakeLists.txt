@@ -5,8 +5,7 @@ warpwise_step(1_direct "The direct sum")
 warpwise_step(2_tiled "Tiles in shared memory")
 warpwise_step(3_leapfrog "The leapfrog integrator" APP)
 warpwise_step(4_fast "Fewer instructions, more warps" APP)
-warpwise_benchmark()
-target_sources(${topic_target}.bench PRIVATE app/energy.cu)
+warpwise_benchmark(SOURCES app/energy.cu)
 
 # The simulator needs the program's own kernel as PTX, like the step's.
 set_source_files_properties(app/energy.cu PROPERTIES COMPILE_OPTIONS -Xfatbin=-compress=false)

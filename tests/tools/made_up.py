@@ -61,7 +61,7 @@ def write_check(root, topic_id, statuses, solutions=False, source="same"):
     write_json(listing, {"version": 1, "title": "A stage", "topics": topics})
 
 
-def write_measured(root, topic_id, cases, gpu="Test GPU"):
+def timings(topic_id, cases, gpu):
     """`cases` maps a name to (bytes, flops, {step: ms}, {peer: ms})."""
     results = [
         {
@@ -76,14 +76,53 @@ def write_measured(root, topic_id, cases, gpu="Test GPU"):
         for case, (moved, flops, steps, peers) in cases.items()
         for name, ms in steps.items()
     ]
-    heading = {
+    return {
         "version": 1,
         "topic": topic_id,
         "solutions": False,
         "date": "2000-01-01T00:00:00Z",
         "device": {"name": gpu, **DEVICE},
         "sources": {result["id"]: "same" for result in results},
+        "results": results,
+        "failures": [],
     }
-    write_json(data_file(root, topic_id, "bench"), {**heading, "results": results, "failures": []})
+
+
+def write_measured(root, topic_id, cases, gpu="Test GPU"):
+    stored = timings(topic_id, cases, gpu)
+    results = stored["results"]
+    write_json(data_file(root, topic_id, "bench"), stored)
+    del stored["failures"]
     last = {r["id"]: {"id": r["id"], "case": r["case"], "kernels": [kernel()]} for r in results}
-    write_json(data_file(root, topic_id, "nsight"), {**heading, "results": list(last.values())})
+    write_json(data_file(root, topic_id, "nsight"), {**stored, "results": list(last.values())})
+
+
+def estimate(ms, **figures):
+    counts = ("theoretical_occupancy", "busy_sms", "waves", "registers", "bank_conflicts")
+    return {
+        "gpu": "model",
+        "ms": ms,
+        "bound": "memory",
+        "memory": 85,
+        "compute": 10,
+        "unit": "L2",
+        "units": {"DRAM": 40, "L2": 85},
+        "occupancy": 50,
+        "stall": "lg_throttle",
+        "stall_share": 70,
+        "dram_bytes": 4e9,
+        **dict.fromkeys(counts, 0),
+        **figures,
+    }
+
+
+def write_estimated(root, topic_id, cases, **more):
+    """As write_measured(), for the Model GPU. `more` goes into the last result."""
+    stored = timings(topic_id, cases, "Model GPU")
+    for result in stored["results"]:
+        kernels = [{"name": "sum", "launches": 1, "estimate": estimate(result["ms"])}]
+        result |= {"estimated": "model", "kernels": kernels}
+        for peer in result["peers"]:
+            peer |= {} if peer["name"].startswith("cpu") else {"recorded": "2000-01-01"}
+    stored["results"][-1] |= more
+    write_json(data_file(root, topic_id, "estimate"), stored)

@@ -137,7 +137,7 @@ def test_no_color_is_honoured(student):
         (["check", "--file", "course"], "one step"),
         (["check", "tiled", "--file", "course", "--solutions"], "not both"),
         (["check", "tiled", "--json", f"{NAIVE}.cu"], "would overwrite"),
-        (["bench"], "needs an NVIDIA GPU"),
+        (["bench", "--estimate", "h10"], "no profile of a GPU"),
         (["record"], "needs an NVIDIA GPU"),
         (["report", "7"], "No stage or topic"),
         (["run", "absent.cu"], "There is no file absent.cu"),

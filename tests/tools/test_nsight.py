@@ -7,8 +7,8 @@ import pytest
 
 from tools.base.catalog import Benchmark, Step, Topic
 from tools.measure.data.formats import NO_TIMINGS, Evidence, Result
+from tools.measure.data.limits import measured
 from tools.measure.data.store import data_file, read_stored
-from tools.measure.tables.counter_tables import evidence_cells
 from tools.measure.timing import bench, measure, nsight
 
 LOG = Path(__file__).parent / "data" / "ncu_reduction.csv"
@@ -17,7 +17,7 @@ STEPS = tuple(
     Step(f"{TOPIC_ID}/{name}", "", True, Path(), Path(), "", "")
     for name in ("1_interleaved", "8_one_pass")
 )
-TOPIC = Topic(TOPIC_ID, "", Path(), Benchmark("", "bench"), STEPS)
+TOPIC = Topic(TOPIC_ID, "", Path(), Benchmark("", "bench", "", Path()), STEPS)
 RESULT = Result(id="", name="", case="2^28", ms=1, bytes=1, flops=1, peers=[])
 TIMINGS = replace(NO_TIMINGS, results=[replace(RESULT, id=step.id) for step in STEPS])
 
@@ -48,9 +48,13 @@ def test_each_kernel_goes_to_the_step_whose_range_holds_it(ncu, tmp_path):
         (STEPS[0].id, 2),
         (STEPS[1].id, 1),
     ]
-    cells = evidence_cells(first.kernels[0])
-    assert [cells[key] for key in ("ms", "DRAM", "Compute")] == ["2.53", "13%", "79%"]
-    assert cells["Main stall"].startswith("wait (22%)")
+    limits = measured(first, "A GPU")
+    assert [limits.ms, limits.dram, limits.compute] == pytest.approx([2.53, 13, 79], rel=0.04)
+    assert (limits.stall, round(limits.stall_share), limits.verdict) == (
+        "wait",
+        22,
+        "compute bound",
+    )
 
 
 def test_forbidden_counters_are_explained_and_the_report_goes_on(ncu, tmp_path, capsys):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from made_up import write_check, write_measured
+from made_up import write_check, write_estimated, write_measured
 
 from tools.base.files import read_json, write_json
 from tools.measure.data import store
@@ -15,7 +15,7 @@ STAGE, CNN = "stage4_projects", "stage4_projects/cnn"
 PASSING = {"1_a": "passed", "4_b": "passed", "5_c": "passed"}
 CPU = {"cpu": 2000.0, "cpu_all_cores": 250.0}
 CASES = {
-    "conv1": (1, 4e9, {"1_a": 1.0}, CPU),
+    **dict.fromkeys(["conv1", "pool1", "conv2", "pool2", "dense"], (1, 4e9, {"1_a": 1.0}, CPU)),
     "network": (1, 8e9, {"4_b": 2.0, "5_c": 0.5}, {**CPU, "PyTorch": 1.5}),
 }
 SEVEN_READ_AS_ONE = {
@@ -38,7 +38,6 @@ def write_project(root, gpu):
 @pytest.fixture
 def ours(tmp_path, monkeypatch):
     root = tmp_path / "reference"
-    monkeypatch.setattr(store, "REFERENCE", root)
     monkeypatch.setattr(notes, "REFERENCE", root)
     write_check(root, CNN, PASSING, solutions=True)
     write_project(root, "Our GPU")
@@ -46,31 +45,47 @@ def ours(tmp_path, monkeypatch):
 
 
 def page_of(root):
-    return project_page(root, store.load_topic(root, CNN))
+    """With the links' text alone."""
+    return re.sub(r"\[(.*?)\]\(.*?\)", r"\1", project_page(root, store.load_topic(root, CNN)))
 
 
 def test_the_page_has_the_race_the_ladder_the_parts_and_the_findings(ours):
     page = page_of(ours)
-    assert "| CPU, all 8 cores | 250 | 40,000 | 8.00× | 1.00× |" in page
+    assert "| CPU, all 8 cores | 250 | 40,000 | 8.0× | 1.0× |" in page
     assert "| GPU, step 5 c | 0.500 | 20.0 million | 4,000× | 500× |" in page
     assert "| 5 c | 0.500 | 16,000 | 40% | 4.00× | 4,000× | 3.00× |" in page
     assert "| Convolution 1 | 1 a | 1.00 | 4,000 GFLOPS | 10% | 2,000× | 250× |" in page
-    assert "**99.50%** of MNIST's 201 test images" in page
+    assert "**99.50%** of 201 of MNIST's test images" in page
 
 
-def test_without_a_gpu_the_page_is_whole_says_whose_it_is_and_keeps_your_notes(ours, tmp_path):
-    write_check(tmp_path, CNN, {**PASSING, "5_c": "not-started"})
-    (tmp_path / "notes").mkdir()
-    (tmp_path / "notes/cnn.md").write_bytes(b"\xef\xbb\xbfFusing helped.\r\n")
+def test_without_a_gpu_the_pictures_are_of_your_step_and_go_when_it_fails(ours, tmp_path):
+    write_check(tmp_path, CNN, PASSING)
+    write_estimated(tmp_path, CNN, CASES, details=SEVEN_READ_AS_ONE)
     render_stage(tmp_path, STAGE)
-    page = (tmp_path / CNN / "README.md").read_text()
-    assert "are ours, not yours" in page
-    assert "## Notes\n\nFusing helped.\n" in page
-    assert (tmp_path / "notes/cnn.md").read_bytes().endswith(b"helped.\r\n")
+    page = page_of(tmp_path)
+    assert "the output of step 5 c on the simulator" in page
+    assert "./course report cnn --estimate model" in page
     assert "(cnn/README.md)" in (tmp_path / STAGE / "README.md").read_text()
-    linked = set(re.findall(r"\]\(([^)]+)\)", page))
-    assert {"network.svg", "cpu.png", "ladder.png", "mistakes.png", "layers.png"} < linked
-    assert linked <= {path.name for path in (tmp_path / CNN).iterdir()}
+    shown = set(re.findall(r"!\[.*\]\((.+)\)", (tmp_path / CNN / "README.md").read_text()))
+    assert shown == {"network.svg", "cpu.png", "ladder.png", "mistakes.png", "layers.png"}
+    assert shown <= {path.name for path in (tmp_path / CNN).iterdir()}
+
+    write_check(tmp_path, CNN, dict.fromkeys(PASSING, "failed"))
+    render_stage(tmp_path, STAGE)
+    assert not list((tmp_path / CNN).glob("*.png"))
+    assert "## Accuracy" not in page_of(tmp_path)
+
+
+def test_your_words_go_to_their_sections_and_none_is_lost(ours, tmp_path):
+    write_check(tmp_path, CNN, PASSING)
+    words = "\ufeffFusing helped.\n# conclusions:\nFast.\n### More\nYes.\n"
+    words += "## Design\nA warp.\n## Next\nRest."
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/cnn.md").write_bytes(words.replace("\n", "\r\n").encode())
+    page = page_of(tmp_path)
+    assert page.index("## Design") < page.index("A warp.") < page.index("## The ladder")
+    assert "## Conclusion\n\nFast.\n### More\nYes.\n" in page
+    assert "## Notes\n\nFusing helped.\n## Next\nRest.\n" in page
 
 
 def test_findings_leave_with_the_step_that_gave_them(ours, tmp_path):

@@ -20,6 +20,7 @@ def test_the_lessons_tables_are_current():
 def test_the_reference_reports_are_current(stage_id):
     stage = load_stage(REFERENCE, stage_id)
     files = {**pages(REFERENCE, stage), **spreadsheets(REFERENCE, stage)}
+    files = {name: text for name, text in files.items() if text}
     assert {name: (REFERENCE / stage_id / name).read_text() for name in files} == files
 
 

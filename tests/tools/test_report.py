@@ -1,23 +1,28 @@
 """Reports, rendered from invented results whose right figures can be worked out by hand."""
 
 import csv
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from urllib.parse import unquote
 
 import pytest
-from made_up import MATMUL, REDUCTION, write_check, write_measured
+from made_up import MATMUL, REDUCTION, write_check, write_estimated, write_measured
 
+from tools.base.catalog import Benchmark, Step, Topic
 from tools.base.errors import CourseError
+from tools.base.files import read_json, write_json
 from tools.base.paths import ROOT
 from tools.learn.verdicts import Outcome, Verdict
 from tools.measure.data import store
+from tools.measure.data.limits import bound_by
 from tools.measure.plots import bars, roofline
 from tools.measure.report import lessons, notes
 from tools.measure.report.page import stage_page
 from tools.measure.report.render import render_stage
 from tools.measure.tables.timing_tables import timing_tables
-from tools.measure.timing.measure import is_worth_timing
+from tools.measure.timing.measure import is_worth_timing, steps_to_estimate
 
 STAGE = "stage3_optimization"
 PASSING = {"1_a": "passed", "2_b": "passed", "3_c": "passed"}
@@ -27,7 +32,6 @@ LADDER = {"2^20": (1e9, 2.5e8, {"1_a": 8.0, "2_b": 2.0, "3_c": 1.0}, {"CUB": 1.2
 @pytest.fixture
 def ours(tmp_path, monkeypatch):
     root = tmp_path / "reference"
-    monkeypatch.setattr(store, "REFERENCE", root)
     monkeypatch.setattr(notes, "REFERENCE", root)
     write_check(root, REDUCTION, PASSING, solutions=True)
     write_measured(root, REDUCTION, LADDER, gpu="Our GPU")
@@ -47,7 +51,8 @@ def no_plots(monkeypatch):
 
 
 def page_of(root):
-    return stage_page(root, store.load_stage(root, STAGE))
+    """With the links' text alone."""
+    return re.sub(r"\[(.*?)\]\(.*?\)", r"\1", stage_page(root, store.load_stage(root, STAGE)))
 
 
 def rows_of(root, topic=REDUCTION):
@@ -75,11 +80,98 @@ def test_naive_against_tiled_has_a_row_for_each_size(ours):
     assert row["Speed-up over naive"] == "4.00×"
 
 
-def test_without_a_gpu_our_timings_stand_beside_your_verdicts_as_ours(yours):
-    row = rows_of(yours)[2]
-    assert (row["Your step"], row["ms (ours)"]) == ("unsolved", "2.00")
-    assert "These timings are ours, not yours" in page_of(yours)
-    assert "not yours" in bars.credit(store.load_topic(yours, REDUCTION))
+def sheet_of(root, name):
+    with (root / STAGE / name).open() as sheet:
+        return list(csv.DictReader(sheet))
+
+
+def test_with_no_time_of_yours_none_is_shown(yours):
+    page = page_of(yours)
+    assert "No step has a time yet" in page
+    assert "Our GPU" not in page
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_estimates_say_so_in_the_finding_the_table_the_plot_and_the_csv(yours):
+    write_check(yours, REDUCTION, PASSING)
+    write_estimated(yours, REDUCTION, LADDER)
+    render_stage(yours, STAGE)
+    page = page_of(yours)
+    assert page.index("Step 3 takes an estimated **1.00 ms**") < page.index("## Reduction")
+    assert "8.00× that of step 1 and 1.25× that of CUB as we recorded it" in page
+    bases = ["measured", "estimated", "estimated", "estimated", "recorded"]
+    assert [row["Basis"] for row in rows_of(yours)] == bases
+    assert [row["basis"] for row in sheet_of(yours, "reduction.csv")] == bases
+    assert [row["estimated"] for row in sheet_of(yours, "reduction_limits.csv")] == ["True"] * 3
+    figure = bars.ladder_plot(store.load_topic(yours, REDUCTION))
+    assert "Your code, estimated for Model GPU" in [text.get_text() for text in figure.texts]
+    assert figure.axes[0].get_yticklabels()[-1].get_text() == "CUB (recorded)"
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_a_measurement_wins_and_no_ratio_joins_it_to_an_estimate(yours):
+    write_check(yours, REDUCTION, PASSING)
+    write_estimated(yours, REDUCTION, LADDER)
+    write_measured(yours, REDUCTION, {"2^20": (1e9, 0, {"1_a": 6.0, "2_b": 3.0}, {})})
+    render_stage(yours, STAGE)
+    steps = [row for row in sheet_of(yours, "reduction.csv") if row["status"]]
+    assert [(row["ms"], row["basis"], row["speedup_step"]) for row in steps] == [
+        ("6", "measured", ""),
+        ("3", "measured", "2"),
+        ("1", "estimated", ""),
+    ]
+    declared = tuple(Step(f"{REDUCTION}/{name}", "", True, ROOT, ROOT, "", "") for name in PASSING)
+    topic = Topic(REDUCTION, "", ROOT, Benchmark("", "", "", ROOT), declared)
+    assert [step.name for step in steps_to_estimate(yours, topic)] == ["3_c"]
+
+
+def test_a_step_that_a_gpu_found_wrong_gets_no_estimate_in_its_place(yours):
+    write_check(yours, REDUCTION, PASSING)
+    write_estimated(yours, REDUCTION, LADDER)
+    write_measured(yours, REDUCTION, LADDER)
+    path = store.data_file(yours, REDUCTION, "bench")
+    wrong = {"id": f"{REDUCTION}/3_c", "case": "2^20", "message": ""}
+    write_json(path, read_json(path) | {"results": [], "failures": [wrong]})
+    page = page_of(yours)
+    assert r"Not timed: 3 c, wrong at 2^20 on the GPU." in page
+    assert "| 2 b | 2.00 | estimated |" in page
+    assert "| 3 c | 1.00 | estimated |" not in page
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_a_step_that_fails_now_loses_its_estimate_and_the_files_that_showed_it(yours):
+    write_estimated(yours, REDUCTION, LADDER)
+    render_stage(yours, STAGE)
+    assert (yours / STAGE / "reduction.csv").exists()
+    write_check(yours, REDUCTION, dict.fromkeys(PASSING, "failed"))
+    render_stage(yours, STAGE)
+    assert not (yours / STAGE / "reduction.csv").exists()
+    assert "1 a, unsolved (fails)" in page_of(yours)
+
+
+def test_a_topic_that_is_not_begun_is_named_and_left_out(yours):
+    write_check(yours, f"{STAGE}/scan", {"1_a": "not-started"})
+    page = stage_page(yours, store.load_stage(yours, STAGE))
+    assert "Not begun, and so left out: scan." in page
+    assert "## Scan" not in page
+    code = re.search(r"\[1 a\]\((.*?)\)", page)[1]
+    assert (yours / STAGE / unquote(code)).resolve() == ROOT / REDUCTION / "1_a.cu"
+
+
+@pytest.mark.parametrize(
+    ("memory", "compute", "bound"),
+    [
+        (38, 79, "compute"),
+        (88, 70, "memory"),
+        (79, 73, "balanced"),
+        (66, 60, "balanced"),
+        (81, 78, "memory"),
+        (70, 60, "memory"),
+        (59, 5, "latency"),
+    ],
+)
+def test_the_verdict_is_that_of_nsight_computes_rule(memory, compute, bound):
+    assert bound_by(memory, compute) == bound
 
 
 def test_on_a_gpu_an_unsolved_step_has_no_time_and_gives_no_speedup(yours):
@@ -105,11 +197,25 @@ def test_nsight_evidence_names_the_main_stall_and_our_bottleneck_stays_ours(ours
     (ours / "notes").mkdir()
     (ours / "notes/reduction_bottlenecks.md").write_text("- 1_a: latency")
     evidence = "| 1 a | 2.00 | 25% | 60% | 80% | 90% | 25% | barrier (75%): other warps |"
-    assert f"{evidence} latency |" in page_of(ours)
+    assert f"{evidence} compute bound | latency |" in page_of(ours)
+    write_measured(yours, REDUCTION, LADDER)
     assert f"{evidence} ? |" in page_of(yours)
 
 
+def test_the_rules_verdict_on_your_estimate_waits_for_your_answer(yours):
+    write_estimated(yours, REDUCTION, LADDER)
+    assert "memory bound (L2)" not in page_of(yours)
+    (yours / "notes").mkdir()
+    (yours / "notes/reduction_bottlenecks.md").write_text("- 1_a: DRAM")
+    page = page_of(yours)
+    assert "**Estimated for Model GPU, at 2²⁰**" in page
+    assert "| 1 a | 8.00 | 40% | 85% | 10% | 50% |" in page
+    assert "queue | memory bound (L2) | DRAM |" in page
+    assert page.count("memory bound (L2)") == 1
+
+
 def test_notes_are_taken_in_as_text_and_never_overwritten(yours, no_plots):
+    write_measured(yours, REDUCTION, LADDER)
     written = {
         yours / f"notes/{STAGE}.md": "\ufeffI *learnt* this.\r\n".encode(),
         yours / "notes/reduction_bottlenecks.md": b"- 1_a: =A1 | <b>\r\n  more\r\n",
@@ -119,7 +225,7 @@ def test_notes_are_taken_in_as_text_and_never_overwritten(yours, no_plots):
         path.write_bytes(content)
     render_stage(yours, STAGE)
     page = (yours / STAGE / "README.md").read_text()
-    assert "## Notes\n\nI *learnt* this.\n<!--" in page
+    assert "## Notes\n\nI *learnt* this.\n\n## Reduction" in page
     assert r"| =A1 \| \<b> more |" in page
     with (yours / STAGE / "reduction_nsight.csv").open() as sheet:
         assert next(csv.DictReader(sheet))["bottleneck"] == "'=A1 | <b> more"

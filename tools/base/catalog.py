@@ -50,6 +50,8 @@ class Step:
 class Benchmark:
     target: str
     program: str
+    simulated_target: str  # The same source, built to run on the simulator.
+    simulated_program: Path
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,12 @@ void warpwise::benchmark(Bench& bench) {
   constexpr int people = 64;
   constexpr int questions = 1 << 20;
   if (!bench.begin_case("2^20", tally_work(people, questions))) return;
-  const Input<int> answers("answers", random_answers(people, questions));
+  const int part = bench.host_part(questions, people);
+  const Input<int> answers("answers", random_answers(people, part), people * questions);
   Output<int> counts("counts", kChoices, questions);
 
-  std::vector<int> want;
-  bench.cpu([&] { want = tally_cpu(answers.host(), people, questions); });
+  std::vector<int> want(kChoices * part);
+  bench.cpu([&] { want = tally_cpu(answers.host(), people, part, std::move(want)); });
   bench.verify([&] { counts.poison(); }, [&] { return compare(counts, want); });
   bench.peer("local memory", [&] {
     local_tally_kernel<<<ceil_div(questions, 256), 256>>>(answers, counts, people, questions);

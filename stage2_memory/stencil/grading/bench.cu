@@ -34,11 +34,11 @@ __global__ void plain_convolve_kernel(const float* in, float* out, int side, con
 void measure_average(Bench& bench) {
   constexpr int n = 1 << 26;
   if (!bench.begin_case("1D", moving_average_work(n))) return;
-  const Input<float> in("in", random_floats(n, 1));
+  const Input<float> in("in", random_floats(bench.host_part(n), 1), n);
   Output<float> out("out", n);
 
-  std::vector<float> want;
-  bench.cpu([&] { want = moving_average_cpu<float>(in.host()); });
+  std::vector<float> want(in.host().size());
+  bench.cpu([&] { want = moving_average_cpu<float>(in.host(), std::move(want)); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-5); });
   bench.peer(kPlain, [&] { plain_average_kernel<<<ceil_div(n, 256), 256>>>(in, out, n); });
   bench.steps(STEP_FUNCTION(moving_average), [&](auto* step) { step(in, out, n); });
@@ -47,12 +47,14 @@ void measure_average(Bench& bench) {
 void measure_convolution(Bench& bench) {
   constexpr int side = 8192;
   if (!bench.begin_case("2D", convolve_work(side * side))) return;
-  const Input<float> in("in", random_floats(side * side, 1));
+  const int rows = bench.host_part(side, side);
+  const Input<float> in("in", random_floats(rows * side, 1), side * side);
   const Input<float> filter("filter", random_floats(kFilterSize, 2));
   Output<float> out("out", side, side);
 
-  std::vector<float> want;
-  bench.cpu([&] { want = convolve_cpu<float>(in.host(), side, side, filter.host()); });
+  std::vector<float> want(rows * side);
+  bench.cpu(
+      [&] { want = convolve_cpu<float>(in.host(), rows, side, filter.host(), std::move(want)); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-4); });
   const dim3 block(32, 16);
   const dim3 grid(ceil_div(side, block.x), ceil_div(side, block.y));

@@ -1,5 +1,7 @@
 // Times each access step beside the kernel that it starts from, and the addition beside CUB.
+#ifndef WARPWISE_SIMULATED
 #include <cub/version.cuh>
+#endif
 #if CUB_VERSION >= 200800  // older toolkits lack DeviceTransform
 #include <cub/device/device_transform.cuh>
 #endif
@@ -36,10 +38,11 @@ __global__ void narrow_add(const float* a, const float* b, float* c, int n) {
 void time_row_sums(Bench& bench) {
   const int rows = 1 << 18, cols = 1 << 10;
   if (!bench.begin_case("rows", row_sums_work(rows, cols))) return;
-  const Input<float> in("in", random_integers<float>(rows * cols, 1, -9, 9));
+  const int part = bench.host_part(rows, cols);
+  const Input<float> in("in", random_integers<float>(part * cols, 1, -9, 9), rows * cols);
   Output<float> sums("sums", rows);
   std::vector<double> want;
-  bench.cpu([&] { want = row_sums_cpu(in.host(), rows, cols); });
+  bench.cpu([&] { want = row_sums_cpu(in.host(), part, cols); });
   bench.verify([&] { sums.poison(); }, [&] { return compare(sums, want); });
   bench.peer("a thread for each row",
              [&] { thread_for_each_row<<<rows / kBlock, kBlock>>>(in, sums, rows, cols); });
@@ -50,10 +53,11 @@ void time_predict(Bench& bench) {
   const int n = 1 << 25, axis = 2;
   const float time = 0.5f;
   if (!bench.begin_case("particles", predict_work(n))) return;
-  const Input<float> particles("particles", random_floats(n * kFields, 1));
+  const int part = bench.host_part(n, kFields);
+  const Input<float> particles("particles", random_floats(part * kFields, 1), n * kFields);
   const DeviceArray<float> table("table", table_floats(n));
   Output<float> out("out", n);
-  std::vector<float> want(n);
+  std::vector<float> want(part);
   bench.cpu([&] { want = predict_cpu(particles.host(), axis, time, std::move(want)); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-6); });
   bench.peer("an array of structs",
@@ -65,9 +69,10 @@ void time_predict(Bench& bench) {
 void time_add(Bench& bench) {
   const int n = 1 << 28;
   if (!bench.begin_case("2^28", add_work(n))) return;
-  const Input<float> a("a", random_floats(n, 1)), b("b", random_floats(n, 2));
+  const int part = bench.host_part(n);
+  const Input<float> a("a", random_floats(part, 1), n), b("b", random_floats(part, 2), n);
   Output<float> c("c", n);
-  std::vector<float> want(n);
+  std::vector<float> want(part);
   bench.cpu([&] { want = add_cpu(a.host(), b.host(), std::move(want)); });
   bench.verify([&] { c.poison(); }, [&] { return compare(c, want); });
   bench.peer("4-byte loads", [&] { narrow_add<<<n / kBlock, kBlock>>>(a, b, c, n); });

@@ -1,5 +1,7 @@
 // Times the histogram steps beside CUB and the CPU, on bytes that all agree and on random ones.
+#ifndef WARPWISE_SIMULATED
 #include <cub/device/device_histogram.cuh>
+#endif
 
 #include "common/bench/bench.h"
 #include "stage3_optimization/histogram/histogram.cuh"
@@ -10,12 +12,14 @@ namespace {
 void time_values(Bench& bench, const char* name, int lowest, int highest) {
   const int n = 1 << 28;
   if (!bench.begin_case(name, histogram_work(n))) return;
-  const Input<std::uint8_t> in("in", random_integers<std::uint8_t>(n, 1, lowest, highest));
+  const int part = bench.host_part(n);
+  const Input<std::uint8_t> in("in", random_integers<std::uint8_t>(part, 1, lowest, highest), n);
   Output<unsigned> bins("bins", kBins);
   std::vector<unsigned> want;
   bench.cpu([&] { want = histogram_cpu(in.host()); });
   bench.verify([&] { bins.poison(); }, [&] { return compare(bins, want); });
 
+#ifndef WARPWISE_SIMULATED
   size_t bytes = 0;
   const auto with_cub = [&](void* storage) {
     CUDA_CHECK(cub::DeviceHistogram::HistogramEven(storage, bytes, in.data(), bins.data(),
@@ -24,6 +28,7 @@ void time_values(Bench& bench, const char* name, int lowest, int highest) {
   with_cub(nullptr);  // only sets `bytes`
   const DeviceArray<char> storage("storage", bytes);
   bench.peer("CUB", [&] { with_cub(storage); });
+#endif
 
   bench.steps(STEP_FUNCTION(histogram), [&](auto* step) { step(in, bins, n); });
 }

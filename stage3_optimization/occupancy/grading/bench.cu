@@ -20,9 +20,9 @@ int wave_of(decltype(scale_kernel<1>)* kernel, BlockShape shape) {
 
 void time_shape(Bench& bench, const char* name, BlockShape shape) {
   if (!bench.begin_case(name, scale_work(kSize))) return;
-  const Input<float> in("in", random_floats(kSize, 1));
+  const Input<float> in("in", random_floats(bench.host_part(kSize), 1), kSize);
   Output<float> out("out", kSize);
-  std::vector<float> want(kSize);
+  std::vector<float> want(in.host().size());
   bench.cpu([&] { want = scale_cpu(in.host(), kFactor, std::move(want)); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want); });
 
@@ -31,11 +31,13 @@ void time_shape(Bench& bench, const char* name, BlockShape shape) {
       kernel<<<blocks, shape.threads, shape.shared_bytes>>>(in, out, kSize, kFactor);
     });
   };
-  time_grid("64 blocks", scale_kernel<8>, 64);
-  time_grid("a wave and one block", scale_kernel<8>, wave_of(scale_kernel<8>, shape) + 1);
-  time_grid("1 load in flight", scale_kernel<1>, wave_of(scale_kernel<1>, shape));
-  time_grid("2 loads in flight", scale_kernel<2>, wave_of(scale_kernel<2>, shape));
-  time_grid("4 loads in flight", scale_kernel<4>, wave_of(scale_kernel<4>, shape));
+  if (!bench.is_simulated()) {
+    time_grid("64 blocks", scale_kernel<8>, 64);
+    time_grid("a wave and one block", scale_kernel<8>, wave_of(scale_kernel<8>, shape) + 1);
+    time_grid("1 load in flight", scale_kernel<1>, wave_of(scale_kernel<1>, shape));
+    time_grid("2 loads in flight", scale_kernel<2>, wave_of(scale_kernel<2>, shape));
+    time_grid("4 loads in flight", scale_kernel<4>, wave_of(scale_kernel<4>, shape));
+  }
   bench.steps(STEP_FUNCTION(scale), [&](auto* step) { step(in, out, kSize, kFactor, shape); });
 }
 

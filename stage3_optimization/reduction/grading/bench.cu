@@ -1,5 +1,7 @@
 // Times the reduction steps beside CUB and the CPU.
+#ifndef WARPWISE_SIMULATED
 #include <cub/device/device_reduce.cuh>
+#endif
 
 #include "common/bench/bench.h"
 #include "stage3_optimization/reduction/reduction.cuh"
@@ -8,7 +10,7 @@ void warpwise::benchmark(Bench& bench) {
   for (const int power : {22, 28}) {
     const int n = 1 << power;
     if (!bench.begin_case(format("2^%d", power), reduction_work(n))) continue;
-    const Input<float> in("in", random_floats(n, 1, 0, 1));
+    const Input<float> in("in", random_floats(bench.host_part(n), 1, 0, 1), n);
     Output<float> sum("sum", 1);
     const DeviceArray<float> scratch("scratch", scratch_floats(n));
 
@@ -16,6 +18,7 @@ void warpwise::benchmark(Bench& bench) {
     bench.cpu([&] { want[0] = reduce_cpu(in.host()); });
     bench.verify([&] { sum.poison(); }, [&] { return compare(sum, want, 1e-5 * want[0]); });
 
+#ifndef WARPWISE_SIMULATED
     // Without storage, the call only says how much it needs.
     size_t bytes = 0;
     CUDA_CHECK(cub::DeviceReduce::Sum(nullptr, bytes, in.data(), sum.data(), n));
@@ -23,6 +26,7 @@ void warpwise::benchmark(Bench& bench) {
     bench.peer("CUB", [&] {
       CUDA_CHECK(cub::DeviceReduce::Sum(storage.data(), bytes, in.data(), sum.data(), n));
     });
+#endif
 
     bench.steps(STEP_FUNCTION(reduce), [&](auto* step) { step(in, sum, n, scratch); });
   }

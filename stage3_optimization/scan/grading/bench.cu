@@ -1,5 +1,7 @@
 // Times the scan steps beside CUB and the CPU.
+#ifndef WARPWISE_SIMULATED
 #include <cub/device/device_scan.cuh>
+#endif
 
 #include "common/bench/bench.h"
 #include "stage3_optimization/scan/scan.cuh"
@@ -11,13 +13,14 @@ namespace {
 void time_size(Bench& bench, int power, const std::vector<Step>& steps) {
   const int n = 1 << power;
   if (!bench.begin_case(format("2^%d", power), scan_work(n))) return;
-  const Input<int> in("in", random_integers<int>(n, 1, -100, 100));
+  const Input<int> in("in", random_integers<int>(bench.host_part(n), 1, -100, 100), n);
   Output<int> out("out", n);
   const DeviceArray<int> scratch("scratch", scratch_ints(n));
-  std::vector<int> want(n);
+  std::vector<int> want(in.host().size());
   bench.cpu([&] { want = scan_cpu(in.host(), std::move(want)); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want); });
 
+#ifndef WARPWISE_SIMULATED
   size_t bytes = 0;
   const auto with_cub = [&](void* storage) {
     CUDA_CHECK(cub::DeviceScan::InclusiveSum(storage, bytes, in.data(), out.data(), n));
@@ -25,6 +28,7 @@ void time_size(Bench& bench, int power, const std::vector<Step>& steps) {
   with_cub(nullptr);  // only sets `bytes`
   const DeviceArray<char> storage("storage", bytes);
   bench.peer("CUB", [&] { with_cub(storage); });
+#endif
 
   const auto call = [&](auto* step) { step(in, out, n, scratch); };
   bench.steps(STEP_FUNCTION(scan), call, steps);

@@ -12,9 +12,15 @@ namespace {
 // no two chunks hold the same keys.
 constexpr int kDistinctKeys = 65521;
 
+void repeat_into(Key* all, const std::vector<Key>& keys, int n) {
+  for (int first = 0; first < n; first += kDistinctKeys) {
+    std::copy_n(keys.begin(), std::min(kDistinctKeys, n - first), all + first);
+  }
+}
+
 std::vector<Key> repeated(const std::vector<Key>& keys, int n) {
   std::vector<Key> all(n);
-  for (int i = 0; i < n; ++i) all[i] = keys[i % keys.size()];
+  repeat_into(all.data(), keys, n);
   return all;
 }
 
@@ -86,24 +92,15 @@ void time_slowest_part(Bench& bench, const std::vector<Key>& in, const std::vect
   }
 }
 
-void time_steps(Bench& bench, const std::vector<Key>& in, const std::vector<Key>& want) {
-  const int n = static_cast<int>(in.size());
+void time_steps(Bench& bench, int n, const std::vector<Key>& keys,
+                const std::vector<Key>& answers) {
   std::unique_ptr<Pipeline> pipeline;
-  const auto poison_out = [&] {
-    if (pipeline) std::fill_n(pipeline->out, n, poison<Key>());
-  };
-  bench.verify(poison_out, [&] { return compare(output_of(*pipeline), want); });
-
-  // A step's first call, which is never timed, sets its pipeline up.
-  decltype(make_pipeline)* maker = nullptr;
-  bench.steps(STEP_FUNCTION(make_pipeline), [&](auto* step) {
-    if (step != maker) {
-      maker = step;
-      pipeline = step(n, kRounds);
-      std::copy(in.begin(), in.end(), pipeline->in);
-      poison_out();
-    }
-    pipeline->run();
+  bench.verify([&] { std::fill_n(pipeline->out, n, poison<Key>()); },
+               [&] { return compare(output_of(*pipeline), repeated(answers, n)); });
+  bench.steps_set_up(STEP_FUNCTION(make_pipeline), [&](auto* step) {
+    pipeline = step(n, kRounds);
+    repeat_into(pipeline->in, keys, n);
+    return [&] { pipeline->run(); };
   });
 }
 
@@ -118,12 +115,13 @@ void benchmark(Bench& bench) {
     const std::vector<Key> keys = random_keys(kDistinctKeys, 1);
     std::vector<Key> answers;
     bench.cpu([&] { answers = scramble_cpu(keys, kRounds); }, static_cast<double>(keys.size()) / n);
-    const std::vector<Key> in = repeated(keys, n);
-    const std::vector<Key> want = repeated(answers, n);
 
-    time_pageable(bench, in, want);
-    time_slowest_part(bench, in, want);
-    time_steps(bench, in, want);
+    if (!bench.is_simulated()) {
+      const std::vector<Key> in = repeated(keys, n), want = repeated(answers, n);
+      time_pageable(bench, in, want);
+      time_slowest_part(bench, in, want);
+    }
+    time_steps(bench, n, keys, answers);
   }
 }
 

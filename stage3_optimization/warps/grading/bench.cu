@@ -36,7 +36,8 @@ __global__ void atomic_for_each_element(const int* in, int* out, int* count) {
 void time_scramble(Bench& bench) {
   const int n = 1 << 20, rounds = 256;
   if (!bench.begin_case("scramble", scramble_work(n))) return;
-  const Input<unsigned> in("in", random_integers<unsigned>(n, 1, 1, 1 << 30));
+  const int part = bench.host_part(n, rounds);
+  const Input<unsigned> in("in", random_integers<unsigned>(part, 1, 1, 1 << 30), n);
   Output<unsigned> out("out", n);
   std::vector<unsigned> want;
   bench.cpu([&] { want = scramble_cpu(in.host(), rounds); });
@@ -49,9 +50,10 @@ void time_scramble(Bench& bench) {
 void time_normalize(Bench& bench) {
   const int rows = 1 << 20, cols = 64;
   if (!bench.begin_case("normalize", normalize_work(rows * cols))) return;
-  const Input<float> in("in", random_floats(rows * cols, 1, 1, 2));
+  const int part = bench.host_part(rows, cols);
+  const Input<float> in("in", random_floats(part * cols, 1, 1, 2), rows * cols);
   Output<float> out("out", rows, cols);
-  std::vector<float> want(in.size());
+  std::vector<float> want(part * cols);
   bench.cpu([&] { want = normalize_rows_cpu(in.host(), cols, std::move(want)); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-6); });
   bench.peer("shared memory", [&] {
@@ -64,7 +66,7 @@ void time_normalize(Bench& bench) {
 void time_compaction(Bench& bench) {
   const int n = 1 << 24;
   if (!bench.begin_case("compact", keep_positive_work(n))) return;
-  const Input<int> in("in", random_integers<int>(n, 1, -999, 1000));
+  const Input<int> in("in", random_integers<int>(bench.host_part(n), 1, -999, 1000), n);
   Output<int> out("out", n), count("count", 1);
   std::vector<int> want;
   bench.cpu([&] { want = keep_positive_cpu(in.host()); });

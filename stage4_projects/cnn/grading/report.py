@@ -12,9 +12,9 @@ from tools.measure.data.timings import cases_of
 from tools.measure.plots import style
 from tools.measure.plots.bars import credit, name_rows
 from tools.measure.tables.figures import figure
-from tools.measure.tables.project_tables import fastest_step
 from tools.measure.tables.table import Table
 
+PICTURES = ("mistakes.png", "layers.png")
 DIGITS, SIDE, MISTAKES_IN_A_ROW = 10, 28, 15
 LAYER_COLOURS = (style.BLUE, style.PALE_BLUE, style.GREEN, "#a9dcc6", style.ORANGE)
 
@@ -47,12 +47,12 @@ def mistakes_plot(topic: TopicData) -> Figure:
 
 def layers_plot(topic: TopicData) -> Figure:
     *layers, network = cases_of(topic)
-    engines = [row for row in network.steps if row.ms]
+    engines = network.timed_steps
     plot = style.titled_figure("Time by layer", credit(topic), 1.1 + 0.45 * len(engines), 2)
     axes = plot.add_subplot()
     handles, total = [], 0.0
     for layer, colour in zip(layers, LAYER_COLOURS, strict=False):
-        ms = fastest_step(layer).ms or 0
+        ms = layer.fastest_step.ms or 0
         axes.barh(0, ms, left=total, height=0.7, color=colour)
         handles.append(Patch(color=colour, label=f"{layer.caption}: {figure(ms)} ms"))
         total += ms
@@ -66,11 +66,16 @@ def layers_plot(topic: TopicData) -> Figure:
     return plot
 
 
+def has_layers(topic: TopicData) -> bool:
+    """All five, and an engine."""
+    return len(cases_of(topic)) > len(LAYER_COLOURS)
+
+
 def pictures(topic: TopicData) -> dict[str, Figure | bytes]:
     drawn: dict[str, Figure | bytes] = {}
     if "wrong_pixels" in topic.details:
         drawn["mistakes.png"] = mistakes_plot(topic)
-    if cases_of(topic)[1:]:
+    if has_layers(topic):
         drawn["layers.png"] = layers_plot(topic)
     return drawn
 
@@ -80,7 +85,7 @@ def findings(topic: TopicData) -> Iterator[str]:
     right, total = counts.trace(), counts.sum()
     yield "## Accuracy"
     yield (
-        f"It reads **{100 * right / total:.2f}%** of MNIST's {total:,} test images rightly, and "
+        f"It reads **{100 * right / total:.2f}%** of {total:,} of MNIST's test images rightly, and "
         f"{total - right:,} wrongly. The network saw none of them in training. MNIST is the work "
         "of Yann LeCun, Corinna Cortes and Christopher Burges."
     )
@@ -92,6 +97,6 @@ def findings(topic: TopicData) -> Iterator[str]:
     yield Table("", cells).markdown()
     if "wrong_pixels" in topic.details:
         yield "![The misread images, each with its label and the digit read](mistakes.png)"
-    if cases_of(topic)[1:]:
+    if has_layers(topic):
         yield "## Time by layer"
         yield "![The five layers' times end to end, beside each engine's](layers.png)"

@@ -31,9 +31,10 @@ __global__ void one_time_step(const float* now, float* next) {
 void time_rows(Bench& bench) {
   const int rows = 1 << 22, cols = 16;
   if (!bench.begin_case("rows", unit_rows_work(rows * cols))) return;
-  const Input<float> in("in", random_floats(rows * cols, 1));
+  const int part = bench.host_part(rows, cols);
+  const Input<float> in("in", random_floats(part * cols, 1), rows * cols);
   Output<float> out("out", rows, cols);
-  std::vector<float> want(in.size());
+  std::vector<float> want(part * cols);
   bench.cpu([&] { unit_rows_cpu(in.host(), want, cols); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-5); });
   bench.peer("a thread for each row",

@@ -35,10 +35,11 @@ __global__ void plain_layer(const float* weights, const float* x, float* y) {
 void time_rows(Bench& bench) {
   const int rows = 1024, cols = kMaxCols;
   if (!bench.begin_case("rows", long_rows_work(rows * cols))) return;
-  const Input<float> in("in", random_floats(rows * cols, 1));
+  const int part = bench.host_part(rows, cols);
+  const Input<float> in("in", random_floats(part * cols, 1), rows * cols);
   Output<float> out("out", rows, cols);
-  std::vector<float> want;
-  bench.cpu([&] { want = unit_long_rows_cpu(in.host(), cols); });
+  std::vector<float> want(part * cols);
+  bench.cpu([&] { want = unit_long_rows_cpu(in.host(), cols, std::move(want)); });
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-7); });
   bench.peer("a block for each row", [&] { read_row_twice<<<rows, kRowBlock>>>(in, out, cols); });
   bench.steps(STEP_FUNCTION(unit_long_rows), [&](auto* step) { step(in, out, rows, cols); });
@@ -47,7 +48,8 @@ void time_rows(Bench& bench) {
 void time_layers(Bench& bench) {
   const int width = kMaxWidth, layers = 32;
   if (!bench.begin_case("layers", forward_work(layers * width * width))) return;
-  const Input<float> weights("weights", random_weights(width, layers));
+  const int part = bench.host_part(layers, std::size_t{width} * width);
+  const Input<float> weights("weights", random_weights(width, part), layers * width * width);
   const Input<float> x("x", random_floats(width, 1));
   Output<float> out("out", layers, width);
   std::vector<float> want;

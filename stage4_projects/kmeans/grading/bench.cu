@@ -8,28 +8,35 @@ namespace warpwise {
 namespace {
 
 constexpr Shape kShape = {1 << 22, 32, 64};
-constexpr int kCpuPoints = kShape.n / 16;  // what one core is timed on
+constexpr double kShare = 1.0 / 16;  // of the host's points, which one core is timed on
 constexpr double kTolerance = 1e-4;
 
 // Well-separated clusters, so that rounding cannot change a label.
 struct Data {
+  Shape on_host;
   std::vector<float> start = random_floats(kShape.k * kShape.d, 1);
-  Input<float> points{"points", points_around(start, kShape, 0.5F, 2)};
-  std::vector<int> owners = random_integers<int>(kShape.n, 2, 0, kShape.k - 1);  // as points_around
+  Input<float> points{"points", points_around(start, on_host, 0.5F, 2),
+                      static_cast<std::size_t>(kShape.n) * kShape.d};
+  std::vector<int> owners =
+      random_integers<int>(on_host.n, 2, 0, kShape.k - 1);  // as points_around
   DeviceArray<float> centres{"centres", start};
   Output<int> labels{"labels", static_cast<std::size_t>(kShape.n)};
   DeviceTotals totals{kShape};
 
+  explicit Data(int host_points) : on_host{host_points, kShape.d, kShape.k} {}
+
+  Shape on_one_core() const { return {static_cast<int>(kShare * on_host.n), on_host.d, on_host.k}; }
   const float* host_points() const { return points.host().data(); }
 };
 
 // Each core adds up its own points, and the parts are then put together.
-void iterate_on_all_cores(const float* points, std::vector<float>& centres, int* labels) {
-  const int d = kShape.d;
-  std::vector<double> sums(centres.size()), counts(kShape.k);
+void iterate_on_all_cores(const float* points, std::vector<float>& centres, int* labels,
+                          Shape shape) {
+  const int d = shape.d;
+  std::vector<double> sums(centres.size()), counts(shape.k);
   std::mutex mutex;
-  in_parallel(kShape.n, [&](int first, int last) {
-    assign_cpu(points, centres.data(), labels, kShape, first, last);
+  in_parallel(shape.n, [&](int first, int last) {
+    assign_cpu(points, centres.data(), labels, shape, first, last);
     std::vector<double> own_sums(sums.size()), own_counts(counts.size());
     for (int i = first; i < last; ++i) {
       ++own_counts[labels[i]];
@@ -43,19 +50,19 @@ void iterate_on_all_cores(const float* points, std::vector<float>& centres, int*
 }
 
 // A run in two dimensions, with a sample of its points and where the centres went.
-Details record_run(decltype(iterate)* step) {
-  constexpr Shape kFlat = {1 << 20, 2, 9};
+Details record_run(decltype(iterate)* step, int n) {
+  const Shape flat = {n, 2, 9};
   constexpr int kSample = 3000, kLimit = 300;
   constexpr float kScale = 1000;
-  std::vector<float> points = points_around(random_floats(kFlat.k * 2, 23), kFlat, 0.15F, 2);
+  std::vector<float> points = points_around(random_floats(flat.k * 2, 23), flat, 0.15F, 2);
   for (const int seed : {4, 5}) {  // three even spreads add up to a round cloud
     const std::vector<float> noise = random_floats(points.size(), seed, -0.15F, 0.15F);
     for (std::size_t at = 0; at < points.size(); ++at) points[at] += noise[at];
   }
   const DeviceArray<float> device_points("points", points);
-  const DeviceArray<float> centres("centres", seed_centres(points, kFlat, 1));
-  const DeviceArray<int> labels("labels", std::vector<int>(kFlat.n, -1));
-  const DeviceTotals totals(kFlat);
+  const DeviceArray<float> centres("centres", seed_centres(points, flat, 1));
+  const DeviceArray<int> labels("labels", std::vector<int>(flat.n, -1));
+  const DeviceTotals totals(flat);
 
   std::vector<double> trail, changed, sample;
   const auto note_centres = [&] {
@@ -63,13 +70,13 @@ Details record_run(decltype(iterate)* step) {
   };
   note_centres();
   while (changed.size() < kLimit && (changed.empty() || changed.back() > 0)) {
-    step(device_points, centres, labels, totals, kFlat);
+    step(device_points, centres, labels, totals, flat);
     changed.push_back(totals.changed.to_host()[0]);
     note_centres();
   }
   for (int at = 0; at < 2 * kSample; ++at) sample.push_back(std::round(kScale * points[at]));
   const std::vector<int> found = labels.download();
-  return {{"points", {1.0 * kFlat.n}},
+  return {{"points", {1.0 * flat.n}},
           {"sample", sample},
           {"labels", {found.begin(), found.begin() + kSample}},
           {"trail", trail},
@@ -82,19 +89,18 @@ void benchmark(Bench& bench) {
   std::optional<Data> data;
   const auto begin = [&](const char* name, Work work) {
     if (!bench.begin_case(name, work)) return false;
-    if (!data) data.emplace();
+    const int part = bench.host_part(kShape.n, kShape.d);
+    if (!data) data.emplace(part);
     bench.items(kShape.n);
     return true;
   };
-  constexpr double kShare = 1.0 * kCpuPoints / kShape.n;
-  constexpr Shape kCpuShape = {kCpuPoints, kShape.d, kShape.k};
-  std::vector<int> scratch(kCpuPoints);
+  std::vector<int> scratch(static_cast<std::size_t>(kShare * kShape.n));
 
   if (begin("assign", assign_work(kShape))) {
     bench.cpu(
         [&] {
           assign_cpu(data->host_points(), data->start.data(), scratch.data(), kShape, 0,
-                     kCpuPoints);
+                     data->on_one_core().n);
         },
         kShare);
     bench.verify([&] { data->labels.poison(); },
@@ -105,9 +111,11 @@ void benchmark(Bench& bench) {
 
   if (begin("update", update_work(kShape))) {
     std::vector<float> centres = data->start;
-    bench.cpu(
-        [&] { update_cpu(data->host_points(), data->owners.data(), centres.data(), kShape); });
+    bench.cpu([&] {
+      update_cpu(data->host_points(), data->owners.data(), centres.data(), data->on_host);
+    });
     data->labels.upload(data->owners);
+    data->labels.repeat(data->owners.size());
     bench.verify([&] { data->centres.upload(data->start); },
                  [&] { return compare(data->centres, centres, kTolerance); });
     bench.steps(STEP_FUNCTION(update), [&](auto* step) {
@@ -118,12 +126,14 @@ void benchmark(Bench& bench) {
   if (begin("iteration", kmeans_work(kShape, 1))) {
     std::vector<float> centres = data->start;
     bench.cpu(
-        [&] { kmeans_cpu(data->host_points(), centres.data(), scratch.data(), kCpuShape, 1); },
+        [&] {
+          kmeans_cpu(data->host_points(), centres.data(), scratch.data(), data->on_one_core(), 1);
+        },
         kShare);
-    std::vector<int> labels(kShape.n);
+    std::vector<int> labels(data->on_host.n);
     bench.cpu_all_cores([&] {
       centres = data->start;
-      iterate_on_all_cores(data->host_points(), centres, labels.data());
+      iterate_on_all_cores(data->host_points(), centres, labels.data(), data->on_host);
     });
     // Every label is out of date at every call, as in a first iteration, the costliest.
     bench.before_each([&] { CUDA_CHECK(cudaMemset(data->labels, 0xff, data->labels.bytes())); });
@@ -135,7 +145,9 @@ void benchmark(Bench& bench) {
     bench.steps(STEP_FUNCTION(iterate), [&](auto* step) {
       step(data->points, data->centres, data->labels, data->totals, kShape);
     });
-    bench.details(STEP_FUNCTION(iterate), record_run);
+    bench.details(STEP_FUNCTION(iterate), [&](auto* step) {
+      return record_run(step, bench.is_simulated() ? 1 << 14 : 1 << 20);
+    });
   }
 }
 

@@ -11,6 +11,8 @@ from tools.measure.plots import style
 from tools.measure.tables.figures import count
 from tools.measure.tables.project_tables import in_words
 
+PICTURES = ("clusters.png",)
+
 
 def pictures(topic: TopicData) -> dict[str, Figure | bytes]:
     details = topic.details

@@ -8,16 +8,16 @@ namespace warpwise {
 namespace {
 
 // Two galaxies pass each other. Keeps the energy, and where some of the bodies are, at each frame.
-Details record_run(decltype(leapfrog)* step) {
-  constexpr int kBodies = 16384, kShown = 1600, kFrames = 40, kStepsPerFrame = 60;
+Details record_run(decltype(leapfrog)* step, int n, int steps_per_frame) {
+  constexpr int kMostShown = 1600, kFrames = 40;
+  constexpr double kFrameTime = 60 * kGalaxyDt;
   constexpr float kHalfWidth = 3.2F, kPixels = 999;
-  const Galaxy galaxy = make_galaxy(kBodies, 1);
+  const double dt = kFrameTime / steps_per_frame;
+  const Galaxy galaxy = make_galaxy(n, 1);
   const DeviceArray<float4> bodies("bodies", galaxy.bodies);
   const DeviceArray<float4> velocities("velocities", galaxy.velocities);
-  const DeviceArray<float4> accelerations("accelerations", kBodies);
-  const auto energy = [&] {
-    return energy_of(bodies, velocities, kBodies, kGalaxySoftening).total();
-  };
+  const DeviceArray<float4> accelerations("accelerations", n);
+  const auto energy = [&] { return energy_of(bodies, velocities, n, kGalaxySoftening).total(); };
   // x and y share one number of six digits, which keeps the file small. -1 is out of view.
   const auto place = [&](float4 body) -> double {
     if (!(std::fabs(body.x) < kHalfWidth && std::fabs(body.y) < kHalfWidth)) return -1;
@@ -29,14 +29,14 @@ Details record_run(decltype(leapfrog)* step) {
   std::vector<double> drift, places;
   for (int frame = 0; frame <= kFrames; ++frame) {
     if (frame > 0)
-      step(bodies, velocities, accelerations, kBodies, kGalaxySoftening, kGalaxyDt, kStepsPerFrame);
+      step(bodies, velocities, accelerations, n, kGalaxySoftening, dt, steps_per_frame);
     drift.push_back((energy() - start) / std::fabs(start));
     const std::vector<float4> now = bodies.download();
-    for (int i = 0; i < kShown; ++i) places.push_back(place(now[i]));
+    for (int i = 0; i < std::min(n, kMostShown); ++i) places.push_back(place(now[i]));
   }
-  return {{"bodies", {kBodies}},
-          {"steps_per_frame", {kStepsPerFrame}},
-          {"dt", {kGalaxyDt}},
+  return {{"bodies", {1.0 * n}},
+          {"steps_per_frame", {1.0 * steps_per_frame}},
+          {"dt", {dt}},
           {"drift", drift},
           {"places", places}};
 }
@@ -73,7 +73,10 @@ bool time_bodies(Bench& bench, int n) {
 
 void benchmark(Bench& bench) {
   time_bodies(bench, 8192);
-  if (time_bodies(bench, 65536)) bench.details(STEP_FUNCTION(leapfrog), record_run);
+  if (!time_bodies(bench, 65536)) return;
+  bench.details(STEP_FUNCTION(leapfrog), [&](auto* step) {
+    return bench.is_simulated() ? record_run(step, 1024, 12) : record_run(step, 16384, 60);
+  });
 }
 
 }  // namespace warpwise

@@ -11,6 +11,7 @@ from tools.measure.data.store import TopicData
 from tools.measure.plots import style
 from tools.measure.tables.figures import count, figure
 
+PICTURES = ("galaxies.gif", "energy.png")
 GRID = 1000  # bench.cu stores a place as x * GRID + y, or as -1 when it is out of view.
 SIZE = 560
 NIGHT, LARGER, SMALLER, CORE = "#0b1020", "#9cc3ff", "#ffb866", "#ffffff"

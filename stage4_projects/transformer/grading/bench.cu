@@ -1,6 +1,8 @@
 // Times softmax and RMSNorm beside a copy of the same matrix, and attention beside three kernels
 // that pass the scores through device memory.
+#ifndef WARPWISE_SIMULATED
 #include <cublas_v2.h>
+#endif
 
 #include "common/bench/bench.h"
 #include "stage4_projects/transformer/attention.cuh"
@@ -21,10 +23,11 @@ void time_copy(Bench& bench, const Input<float>& in, Output<float>& out) {
 
 void time_softmax(Bench& bench) {
   if (!bench.begin_case("softmax", rows_work(kRows, kCols))) return;
-  const Input<float> in("in", random_floats(kRows * kCols, 1, -8, 8));
+  const int rows = bench.host_part(kRows, kCols);
+  const Input<float> in("in", random_floats(rows * kCols, 1, -8, 8), kRows * kCols);
   Output<float> out("out", kRows, kCols);
-  std::vector<float> want(in.size());
-  bench.cpu([&] { softmax_cpu(in.host().data(), want.data(), kRows, kCols); });
+  std::vector<float> want(rows * kCols);
+  bench.cpu([&] { softmax_cpu(in.host().data(), want.data(), rows, kCols); });
   time_copy(bench, in, out);
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-6); });
   bench.steps(STEP_FUNCTION(softmax), [&](auto* step) { step(in, out, kRows, kCols); });
@@ -32,17 +35,19 @@ void time_softmax(Bench& bench) {
 
 void time_rms_norm(Bench& bench) {
   if (!bench.begin_case("rms_norm", rows_work(kRows, kCols))) return;
-  const Input<float> in("in", random_floats(kRows * kCols, 1, -8, 8));
+  const int rows = bench.host_part(kRows, kCols);
+  const Input<float> in("in", random_floats(rows * kCols, 1, -8, 8), kRows * kCols);
   const Input<float> weight("weight", random_floats(kCols, 2));
   Output<float> out("out", kRows, kCols);
-  std::vector<float> want(in.size());
+  std::vector<float> want(rows * kCols);
   bench.cpu(
-      [&] { rms_norm_cpu(in.host().data(), weight.host().data(), want.data(), kRows, kCols); });
+      [&] { rms_norm_cpu(in.host().data(), weight.host().data(), want.data(), rows, kCols); });
   time_copy(bench, in, out);
   bench.verify([&] { out.poison(); }, [&] { return compare(out, want, 1e-4); });
   bench.steps(STEP_FUNCTION(rms_norm), [&](auto* step) { step(in, weight, out, kRows, kCols); });
 }
 
+#ifndef WARPWISE_SIMULATED
 struct alignas(16) Run {
   bf16 values[8];
 };
@@ -84,12 +89,16 @@ void unfused_attention(cublasHandle_t cublas, const bf16* q, const bf16* k, cons
                              out, CUDA_R_16BF, kDim, kHead, kHeads, CUBLAS_COMPUTE_32F,
                              CUBLAS_GEMM_DEFAULT);
 }
+#endif
 
 void time_attention(Bench& bench) {
   if (!bench.begin_case("attention", attention_work(kHeads, kTokens))) return;
-  const AttentionInput in = random_attention(std::vector<int>(kHeads, kTokens), kTokens);
-  const Input<bf16> q("q", to_bf16(in.q)), k("k", to_bf16(in.k)), v("v", to_bf16(in.v));
-  const Input<int> lengths("lengths", in.lengths);
+  constexpr int kSize = kHeads * kTokens * kDim;
+  const int heads = bench.host_part(kHeads, kSize / kHeads);
+  const AttentionInput in = random_attention(std::vector<int>(heads, kTokens), kTokens);
+  const Input<bf16> q("q", to_bf16(in.q), kSize), k("k", to_bf16(in.k), kSize);
+  const Input<bf16> v("v", to_bf16(in.v), kSize);
+  const Input<int> lengths("lengths", in.lengths, kHeads);
   Output<bf16> out("out", kHeads * kTokens, kDim);
 
   // The CPU takes a sample of the queries. A prime stride reaches every head and place in a tile.
@@ -106,6 +115,7 @@ void time_attention(Bench& bench) {
   };
   bench.verify([&] { out.poison(); }, judge);
 
+#ifndef WARPWISE_SIMULATED
   int major = 0;
   CUDA_CHECK(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
   if (major >= 8) {  // for products in bf16
@@ -115,6 +125,7 @@ void time_attention(Bench& bench) {
     bench.peer("unfused cuBLAS", [&] { unfused_attention(cublas, q, k, v, scores, out); });
     cublasDestroy(cublas);
   }
+#endif
 
   bench.steps(STEP_FUNCTION(attention),
               [&](auto* step) { step(q, k, v, lengths, out, kHeads, kTokens); });

@@ -35,10 +35,12 @@ class TopicDescription(records.Record):
     rates: dict[str, Unit] = field(default_factory=dict)  # For cases with another unit.
     peak: bool = True  # The GPU's memory or fp32 peak is what limits this problem.
     cases: dict[str, str] = field(default_factory=dict)
+    with_copies: dict[str, str] = field(default_factory=dict)  # A case, and its twin with copies.
     size_label: str = "Size"
     counters: list[str] = field(default_factory=list)
     nsight: bool | str = True
     headline: bool = False  # First in its stage's report.
+    roofline: bool = False  # Its steps are points of the roofline.
     bottlenecks: bool = False  # The student names each step's bottleneck.
     design: list[str] = field(default_factory=list)  # With it, a project: a page of its own.
     figure: str = ""  # A picture of the design, in the topic's figures/.

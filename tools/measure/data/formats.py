@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from tools.base.records import Record
+from tools.run.findings import Estimate
 
 VERSION = 1
 
@@ -65,6 +66,18 @@ class Timing(Record):
     ms_low: float | None = None
     ms_high: float | None = None
     measured_share: float | None = None  # A slow CPU does a part, and its time is scaled up.
+    recorded: str | None = None  # Beside an estimate: the day on which we measured this peer.
+
+    @property
+    def on_cpu(self) -> bool:
+        return self.name in ("cpu", "cpu_all_cores")
+
+
+@dataclass(frozen=True)
+class EstimatedKernel(Record):
+    name: str
+    launches: int
+    estimate: Estimate  # Of one.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +91,8 @@ class Result(Timing):
     peers: list[Timing]
     items: float | None = None
     details: dict[str, list[float | None]] | None = None  # None in a list: not finite.
+    estimated: str | None = None  # The id of the GPU's profile. None if it was measured.
+    kernels: list[EstimatedKernel] | None = None
 
 
 @dataclass(frozen=True)
@@ -100,13 +115,35 @@ class Measurement(Stored):
 
 @dataclass(frozen=True, kw_only=True)
 class Timings(Measurement):
-    """TOPIC.bench.json. It is false if nothing was timed."""
+    """TOPIC.bench.json and TOPIC.estimate.json. It is false if nothing was timed."""
 
     results: list[Result]
-    failures: list[Failure]
+    failures: list[Failure]  # Wrong at the benchmark's size.
+    unestimated: list[Failure] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.results)
+
+    @property
+    def estimated(self) -> str | None:
+        return self.results[0].estimated if self.results else None
+
+
+@dataclass(frozen=True)
+class Benchmarked(Stored):
+    """What `bench --json` writes: the timings of all topics together."""
+
+    results: list[Result]
+    failures: list[Failure]
+    unestimated: list[Failure] = field(default_factory=list)
+    date: str | None = None
+    device: Device | None = None
+    solutions: bool | None = None
+
+    def joined(self, more: Timings) -> "Benchmarked":
+        results, failures = self.results + more.results, self.failures + more.failures
+        unestimated = self.unestimated + (more.unestimated or [])
+        return Benchmarked(results, failures, unestimated, more.date, more.device, more.solutions)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from tools.base import records
 from tools.base.errors import CourseError
 from tools.base.files import read_json
-from tools.base.paths import REFERENCE
+from tools.base.paths import ROOT
 from tools.measure.data.description import StageDescription, TopicDescription, describe
 from tools.measure.data.formats import (
     NO_EVIDENCE,
@@ -17,7 +17,9 @@ from tools.measure.data.formats import (
     Check,
     CheckedStep,
     Evidence,
+    Failure,
     Measurement,
+    Result,
     StageListing,
     Stored,
     Timings,
@@ -30,7 +32,7 @@ Measured = TypeVar("Measured", Timings, Evidence)
 
 
 def data_file(root: Path, topic_id: str, kind: str) -> Path:
-    """`kind` is check, bench or nsight."""
+    """`kind` is check, bench, nsight or estimate."""
     topic = PurePath(topic_id)
     return root / topic.parent / "data" / f"{topic.name}.{kind}.json"
 
@@ -57,11 +59,9 @@ class TopicData:
     id: str
     description: TopicDescription
     check: Check
-    bench: Timings
-    nsight: Evidence
-    # True for a file that stands in from results/reference/, as none was measured here.
-    bench_borrowed: bool = False
-    nsight_borrowed: bool = False
+    bench: Timings  # The measurements or, where there is none, the estimates.
+    nsight: Evidence = NO_EVIDENCE
+    estimates: Timings = NO_TIMINGS
 
     @property
     def name(self) -> str:
@@ -84,13 +84,35 @@ class TopicData:
         return bool(self.description.design)
 
     @property
+    def is_begun(self) -> bool:
+        return any(step.status != "not-started" for step in self.steps)
+
+    @property
+    def wrong(self) -> list[Failure]:
+        """Where a GPU found a step, as it is now, to be wrong at the benchmark's size."""
+        now = {step.id for step in self.steps if was_measured(step, self.bench)}
+        return [failure for failure in self.bench.failures if failure.id in now]
+
+    @property
+    def parts(self) -> list["TopicData"]:
+        """What is measured, and then the other steps' estimates. No ratio is taken across them."""
+        shown = {each.id for each in self.bench.results} | {each.id for each in self.wrong}
+        rest = [result for result in self.estimates.results if result.id not in shown]
+        parts = (self, replace(self, bench=replace(self.estimates, results=rest)))
+        return [part for part in parts if part.bench]
+
+    def code_of(self, step_id: str) -> Path:
+        return (ROOT if self.of_student else ROOT / "solutions") / f"{step_id}.cu"
+
+    @property
+    def detailed(self) -> Result | None:
+        """The result with which the benchmark kept a step's output, for a project's pictures."""
+        return next((r for part in self.parts for r in part.bench.results if r.details), None)
+
+    @property
     def details(self) -> dict[str, list[float]]:
-        """What the benchmark kept of a step's output, for a project's pictures."""
-        return {
-            name: [math.nan if value is None else value for value in values]
-            for result in self.bench.results
-            for name, values in (result.details or {}).items()
-        }
+        kept = (self.detailed.details if self.detailed else None) or {}
+        return {name: [math.nan if x is None else x for x in xs] for name, xs in kept.items()}
 
 
 @dataclass(frozen=True)
@@ -104,34 +126,39 @@ class StageData:
     def of_student(self) -> bool:
         return any(topic.of_student for topic in self.topics)
 
+    @property
+    def begun(self) -> list[TopicData]:
+        return [topic for topic in self.topics if topic.is_begun]
+
 
 def was_measured(step: CheckedStep, record: Measurement) -> bool:
     """As it is now. A record names a step by the hash of its code, or by that of its whole file."""
     return record.sources.get(step.id) in (step.source, step.code or "")
 
 
-def measured_or_ours(root: Path, check: Check, kind: str, empty: Measured) -> tuple[Measured, bool]:
-    """A measurement counts only while its step's source is the one that was last checked."""
-
-    def stored_in(folder: Path) -> Measured:
-        return read_stored(type(empty), data_file(folder, check.topic, kind)) or empty
-
-    own = stored_in(root)
-    current = {step.id for step in check.steps if was_measured(step, own)}
-    if results := [result for result in own.results if result.id in current]:
-        return replace(own, results=results), False
-    ours = empty if root == REFERENCE else stored_in(REFERENCE)
-    return ours, bool(ours)
+def current(root: Path, check: Check, kind: str, empty: Measured) -> Measured:
+    """A result counts only while its step's source is the one that was last checked."""
+    stored = read_stored(type(empty), data_file(root, check.topic, kind))
+    if stored is None:
+        return empty
+    ids = {
+        step.id
+        for step in check.steps
+        if was_measured(step, stored) and (kind != "estimate" or step.status == "passed")
+    }
+    return replace(stored, results=[result for result in stored.results if result.id in ids])
 
 
 def load_topic(root: Path, topic_id: str) -> TopicData | None:
     check = read_stored(Check, data_file(root, topic_id, "check"))
     if not check:
         return None
-    bench, bench_borrowed = measured_or_ours(root, check, "bench", NO_TIMINGS)
-    nsight, nsight_borrowed = measured_or_ours(root, check, "nsight", NO_EVIDENCE)
+    measured = current(root, check, "bench", NO_TIMINGS)
+    estimates = current(root, check, "estimate", NO_TIMINGS)
+    nsight = current(root, check, "nsight", NO_EVIDENCE)
     description = describe(topic_id, TopicDescription)
-    return TopicData(topic_id, description, check, bench, nsight, bench_borrowed, nsight_borrowed)
+    topic = TopicData(topic_id, description, check, measured, nsight, estimates)
+    return topic if measured or topic.wrong else replace(topic, bench=estimates)
 
 
 def load_stage(root: Path, stage_id: str) -> StageData:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import Literal
 
 from tools.measure.data.formats import Device, Result, Timing
-from tools.measure.data.store import TopicData, was_measured
+from tools.measure.data.store import TopicData
 
 WORDS = {
     "passed": "passed",
@@ -13,11 +14,16 @@ WORDS = {
     "failed": "unsolved (fails)",
     "compile-error": "unsolved (does not compile)",
 }
+PEERS = {"PyTorch": "eager PyTorch"}  # A compiled one has torch.compile in its name.
 
 
 def step_label(step_id: str) -> str:
     """`3_sequential_addressing` reads as `3 sequential addressing`."""
     return PurePath(step_id).name.replace("_", " ")
+
+
+def share(part: float | None, whole: float | None) -> float | None:
+    return 100 * part / whole if part is not None and whole else None
 
 
 def is_unsolved(status: str) -> bool:
@@ -37,12 +43,17 @@ class Row:
     bytes: float = 0
     flops: float = 0
     items: float = 0
-    estimated: bool = False  # Scaled up from a share of the work.
+    basis: Literal["measured", "estimated", "recorded", ""] = ""  # Recorded: by us, earlier.
+    scaled: bool = False  # Scaled up from a share of the work.
 
     @property
     def short_label(self) -> str:
         """Without a step's number."""
         return self.label.lstrip("0123456789 ")
+
+    @property
+    def number(self) -> str:
+        return self.label.split()[0]
 
     def rate(self, unit: str) -> float | None:
         work = {"GB/s": self.bytes, "GFLOPS": self.flops}.get(unit)
@@ -73,6 +84,14 @@ class Case:
     def best_peer(self) -> Row | None:
         return min(self.peers, key=lambda peer: peer.ms or 0, default=None)
 
+    @property
+    def timed_steps(self) -> list[Row]:
+        return [row for row in self.steps if row.ms]
+
+    @property
+    def fastest_step(self) -> Row:
+        return min(self.timed_steps, key=lambda row: row.ms or 0)
+
     def before(self, row: Row) -> Row | None:
         index = self.steps.index(row) if row in self.steps else 0
         return self.steps[index - 1] if index else None
@@ -82,6 +101,7 @@ class Case:
 
 
 def timed(row: Row, timing: Timing, work: Result) -> Row:
+    is_estimate = timing is work and work.estimated
     return replace(
         row,
         ms=timing.ms,
@@ -90,34 +110,32 @@ def timed(row: Row, timing: Timing, work: Result) -> Row:
         bytes=work.bytes,
         flops=work.flops,
         items=work.items or 0,
-        estimated=(timing.measured_share or 1) < 1,
+        basis="recorded" if timing.recorded else "estimated" if is_estimate else "measured",
+        scaled=(timing.measured_share or 1) < 1,
     )
 
 
 def step_rows(topic: TopicData, case: str) -> list[Row]:
-    """The steps timed at this case, and in their places those that should have been."""
+    """The steps timed at this case or wrong at it, and the gaps that others leave in a ladder."""
     results = {r.id: r for r in topic.bench.results if r.case == case}
     timed_anywhere = {result.id for result in topic.bench.results}
-    wrong = {each.id for each in topic.bench.failures if each.case == case}
+    wrong = {each.id for each in topic.wrong if each.case == case}
+    places = [place for place, step in enumerate(topic.steps) if step.id in results]
     rows = []
-    for step in topic.steps:
+    for place, step in enumerate(topic.steps):
         row = Row(step.id, step_label(step.id), WORDS[step.status])
         if row.id in results:
             rows.append(timed(row, results[row.id], results[row.id]))
-        elif topic.bench_borrowed or row.id in timed_anywhere - wrong:
-            continue
-        elif is_unsolved(row.status):
-            rows.append(row)
-        elif not was_measured(step, topic.bench):
-            rows.append(replace(row, status="not measured"))
         elif row.id in wrong:
             rows.append(replace(row, status="unsolved (wrong at this size)"))
+        elif row.id not in timed_anywhere and places and places[0] < place < places[-1]:
+            rows.append(row if is_unsolved(row.status) else replace(row, status="no time here"))
     return rows
 
 
 def case_of(topic: TopicData, name: str) -> Case:
     others = {
-        peer.name: timed(Row(peer.name, peer.name), peer, result)
+        peer.name: timed(Row(peer.name, PEERS.get(peer.name, peer.name)), peer, result)
         for result in topic.bench.results
         if result.case == name
         for peer in result.peers
@@ -144,6 +162,18 @@ def last_timings(topic: TopicData) -> list[tuple[Case, Row]]:
     return list({row.id: (case, row) for case in cases_of(topic) for row in case.steps}.values())
 
 
+def closing_cases(topic: TopicData) -> list[Case]:
+    """The last case of each problem: one whose steps take part in no later case."""
+    cases = cases_of(topic)
+    steps = [{row.id for row in case.timed_steps} for case in cases]
+    return [c for n, c in enumerate(cases) if all(steps[n].isdisjoint(s) for s in steps[n + 1 :])]
+
+
+def copies_case(topic: TopicData, case: Case) -> Case:
+    """The same problem with allocation and copies. It has no rows if that is not timed."""
+    return case_of(topic, topic.description.with_copies.get(case.name, ""))
+
+
 def device_peak(device: Device, unit: str) -> float | None:
     """None where the device does not say."""
     peak = {"GB/s": device.peak_bytes_per_second, "GFLOPS": device.peak_fp32_flops}.get(unit)
@@ -156,5 +186,11 @@ def peak_of(topic: TopicData, case: str = "") -> float | None:
     return device_peak(topic.bench.device, unit) if topic.description.peak else None
 
 
-def whose(topic: TopicData, borrowed: bool) -> str:
-    return "your code" if topic.of_student and not borrowed else "our solutions"
+def whose(topic: TopicData) -> str:
+    return "your code" if topic.of_student else "our solutions"
+
+
+def origin(topic: TopicData) -> str:
+    """Whose code the times are of, and how they came about."""
+    how = "estimated for" if topic.bench.estimated else "measured on"
+    return f"{whose(topic)}, {how} {topic.bench.device.name}"

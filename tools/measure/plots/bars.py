@@ -1,18 +1,16 @@
-"""Bar charts: a topic's versions at each case, and a stage's speed-ups over the CPU."""
+"""Bar charts: a topic's versions at each case."""
 
 from collections.abc import Sequence
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
-from tools.measure.data.store import StageData, TopicData
-from tools.measure.data.timings import Case, Row, cases_of, device_peak, is_unsolved, peak_of, whose
+from tools.measure.data.store import TopicData
+from tools.measure.data.timings import Case, Row, cases_of, origin, peak_of
 from tools.measure.plots import style
-from tools.measure.tables.figures import figure, times
-from tools.measure.tables.timing_tables import overview_rows
+from tools.measure.tables.figures import figure
+from tools.measure.tables.timing_tables import marked
 
 BAR_INCHES = 0.36
 AXIS_LABELS = {
@@ -20,15 +18,17 @@ AXIS_LABELS = {
     "GFLOPS": "Arithmetic rate (GFLOPS), more is better",
     "": "Time (ms), less is better",
 }
-UNSOLVED = Patch(color=style.PALE_BLUE, label="Ours, for a step that you have not solved")
 
 
 def credit(topic: TopicData) -> str:
-    """Whose code was timed, and on what."""
-    gpu = topic.bench.device.name
-    if topic.bench_borrowed:
-        return f"Our solutions{', not yours' if topic.of_student else ''}, recorded on {gpu}"
-    return f"{whose(topic, False).capitalize()}, measured on {gpu}"
+    """Whose code was timed, how, and on what."""
+    text = origin(topic)
+    return text[0].upper() + text[1:]
+
+
+def row_name(topic: TopicData, row: Row) -> str:
+    """With how its time came about, where the subtitle does not say."""
+    return row.label if row.basis == "estimated" else marked(row.label, topic, row)
 
 
 def peak_label(peak: float, unit: str) -> str:
@@ -80,21 +80,18 @@ def draw_case(axes: Axes, topic: TopicData, case: Case, peer_label: str) -> list
         if row.ms is None:
             mark_absent(axes, place, row.status)
             continue
-        pale = is_unsolved(row.status)
-        step_colour = style.PALE_BLUE if pale else style.BLUE
         other_colour = style.GREY if row is case.cpu else style.PALE_ORANGE
-        colour = step_colour if row in case.steps else other_colour
+        colour = style.BLUE if row in case.steps else other_colour
         text = (
             f"{figure(value)}  ({figure(row.ms)} ms)" if unit and value else f"{figure(row.ms)} ms"
         )
         draw_bar(axes, place, value, text, value > 0.5 * right, colour)
-        handles += [UNSOLVED] if pale else []
     if peer := case.best_peer:
         value = values[rows.index(peer)]
         handles.append(axes.axvline(value, color=style.ORANGE, dashes=(4, 2), label=peer_label))
     if peak:
         handles.append(axes.axvline(peak, color=style.INK, lw=1.6, label=peak_label(peak, unit)))
-    name_rows(axes, [row.label for row in rows])
+    name_rows(axes, [row_name(topic, row) for row in rows])
     axes.set(xlim=(0, right), xlabel=AXIS_LABELS[unit], title=case.caption)
     axes.locator_params(axis="x", nbins=5)
     style.plain_numbers(axes.xaxis)
@@ -115,48 +112,5 @@ def ladder_plot(topic: TopicData, cases: Sequence[Case] = ()) -> Figure:
         axes = plot.add_subplot(lines, columns, index + 1)
         handles += draw_case(axes, topic, case, peer_label)
         axes.tick_params(labelleft=not (same_steps and index % columns))
-    style.add_legend(plot, handles)
-    return plot
-
-
-def best_speedup(topic: TopicData, case: Case, row: Row) -> float | None:
-    """Over the CPU, for a kernel that ran at the limit of memory or of arithmetic."""
-    peaks = {"GB/s": row.bytes, "GFLOPS": row.flops}
-    least_ms = max(
-        work / 1e6 / (device_peak(topic.bench.device, unit) or float("inf"))
-        for unit, work in peaks.items()
-    )
-    cpu_ms = case.cpu.ms if case.cpu else None
-    return cpu_ms / least_ms if cpu_ms and least_ms else None
-
-
-def speedup_plot(stage: StageData) -> Figure | None:
-    bars = [(t, case, row) for t, case, row in overview_rows(stage) if case and case.cpu]
-    if not bars:
-        return None
-    credits = "; ".join(dict.fromkeys(credit(topic) for topic, _, _ in bars))
-    if len(credits) > 110:
-        credits = "Your code where you solved a topic, else ours: the table names each GPU"
-    plot = style.titled_figure("Speed-up over the CPU", credits, 0.7 + 0.5 * len(bars))
-    axes = plot.add_subplot(xscale="log")
-    handles: list[Artist] = [
-        axes.axvline(1, color=style.ORANGE, dashes=(4, 2), lw=1.8, label="One CPU core"),
-        Line2D([], [], color=style.INK, lw=0, marker="|", ms=13, mew=2, label="The GPU's limit"),
-    ]
-    for place, (topic, case, row) in enumerate(bars):
-        speedup, pale = row.speedup_over(case.cpu), is_unsolved(row.status)
-        if speedup is None:
-            mark_absent(axes, place, row.status)
-            continue
-        text = f"{times(speedup)}  ({figure(row.ms)} ms)"
-        draw_bar(axes, place, speedup, text, speedup > 30, style.PALE_BLUE if pale else style.BLUE)
-        if best := best_speedup(topic, case, row):
-            axes.vlines(best, place - 0.38, place + 0.38, color=style.INK, lw=2)
-        handles += [UNSOLVED] if pale else []
-    name_rows(axes, [f"{t.name}: {row.label}\n{case.caption}" for t, case, row in bars])
-    axes.tick_params(axis="y", labelsize=9.5)
-    axes.set_xlim(left=min(0.5, axes.get_xlim()[0]))
-    axes.set_xlabel("CPU time ÷ GPU time (logarithmic)")
-    style.plain_numbers(axes.xaxis)
     style.add_legend(plot, handles)
     return plot

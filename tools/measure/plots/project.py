@@ -1,16 +1,13 @@
 """The pictures of a project's page."""
 
-from pathlib import Path
-
 from matplotlib.figure import Figure
 
-from tools.base.files import write_bytes
 from tools.base.paths import ROOT
 from tools.measure.data import projects
 from tools.measure.data.store import TopicData
 from tools.measure.plots import style
-from tools.measure.plots.bars import credit, draw_bar, ladder_plot, name_rows
-from tools.measure.tables.figures import figure, times
+from tools.measure.plots.bars import credit, draw_bar, ladder_plot, name_rows, row_name
+from tools.measure.tables.figures import figure, roughly
 from tools.measure.tables.project_tables import contestants, ladder_cases, main_case
 
 
@@ -22,18 +19,20 @@ def race_plot(topic: TopicData) -> Figure:
     speedups = [row.speedup_over(rows[0]) or 1 for row in rows]
     for place, (row, speedup) in enumerate(zip(rows, speedups, strict=True)):
         other = style.GREY if row.id.startswith("cpu") else style.PALE_ORANGE
-        text = f"{times(speedup)}  ({figure(row.ms)} ms)"
+        text = f"{roughly(speedup)}  ({figure(row.ms)} ms)"
         inside = speedup > max(2, max(speedups) ** 0.5)
         draw_bar(axes, place, speedup, text, inside, style.BLUE if row is rows[-1] else other)
-    name_rows(axes, [row.label for row in rows])
+    name_rows(axes, [row_name(topic, row) for row in rows])
     axes.set(title=case.caption, xlabel="Speed-up over the first row (logarithmic)")
     axes.set_xlim(left=min(speedups) / 2)
     style.plain_numbers(axes.xaxis)
     return plot
 
 
-def draw_project(folder: Path, topic: TopicData) -> list[Path]:
-    pictures: dict[str, Figure | bytes] = {}
+def project_pictures(topic: TopicData) -> dict[str, Figure | bytes | None]:
+    """By file name. None for one that cannot be drawn yet."""
+    own = projects.of(topic).PICTURES if projects.has_pictures(topic) else ()
+    pictures: dict[str, Figure | bytes | None] = dict.fromkeys(["cpu.png", "ladder.png", *own])
     if name := topic.description.figure:
         pictures[name] = (ROOT / topic.id / "figures" / name).read_bytes()
     if topic.bench:
@@ -41,9 +40,4 @@ def draw_project(folder: Path, topic: TopicData) -> list[Path]:
         pictures["ladder.png"] = ladder_plot(topic, ladder_cases(topic))
     if topic.details:
         pictures |= projects.of(topic).pictures(topic)
-    for name, picture in pictures.items():
-        if isinstance(picture, bytes):
-            write_bytes(folder / name, picture)
-        else:
-            style.save(picture, folder / name)
-    return [folder / name for name in pictures]
+    return pictures

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from tools.measure.data.store import TopicData
-from tools.measure.data.timings import Case, Row, cases_of, is_unsolved, peak_of
+from tools.measure.data.timings import Case, Row, cases_of, peak_of
 from tools.measure.plots import style
 from tools.measure.plots.bars import AXIS_LABELS, credit, height_of, mark_absent, peak_label
 from tools.measure.tables.figures import figure, times
@@ -21,7 +21,7 @@ def draw_series(axes: Axes, cases: Sequence[Case], row: Row, unit: str, colour: 
         for each in case.rows
         if each.id == row.id and (value := height_of(each, unit))
     ]
-    remark = "" if not is_unsolved(row.status) else " (ours)" if points else " (unsolved)"
+    remark = " (recorded)" if row.basis == "recorded" else "" if points else " (no time)"
     dashes = "-" if row.status else (0, (4, 2))
     (line,) = axes.plot(
         [place for place, _ in points],

@@ -4,12 +4,15 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from tools.base.files import write_bytes
+from tools.measure.data import projects
 from tools.measure.data.store import StageData, TopicData, load_stage, recorded_stages
 from tools.measure.plots import style
-from tools.measure.plots.bars import ladder_plot, speedup_plot
-from tools.measure.plots.project import draw_project
+from tools.measure.plots.bars import ladder_plot
+from tools.measure.plots.project import project_pictures
 from tools.measure.plots.roofline import roofline_plot
 from tools.measure.plots.sizes import sizes_plot
+from tools.measure.plots.speedups import speedup_plot
 
 
 def topic_plot(topic: TopicData) -> Figure | None:
@@ -24,14 +27,27 @@ def roofline_topics(root: Path, stage: StageData) -> list[TopicData]:
     return [topic for each in before for topic in load_stage(root, each).topics] + stage.topics
 
 
-def draw_stage(root: Path, stage: StageData) -> list[Path]:
-    plots = {topic.name: topic_plot(topic) for topic in stage.topics if not topic.is_project}
+def stage_pictures(root: Path, stage: StageData) -> dict[str, Figure | bytes | None]:
+    pictures: dict[str, Figure | bytes | None] = {
+        f"{topic.name}.png": topic_plot(topic) for topic in stage.topics if not topic.is_project
+    }
     if stage.description.overview:
-        plots["speedup"] = speedup_plot(stage)
+        pictures["speedup.png"] = speedup_plot(stage)
     if stage.description.roofline:
-        plots["roofline"] = roofline_plot(roofline_topics(root, stage))
-    drawn = {root / stage.id / f"{name}.png": plot for name, plot in plots.items() if plot}
-    for path, plot in drawn.items():
-        style.save(plot, path)
-    projects = [topic for topic in stage.topics if topic.is_project]
-    return [*drawn, *(path for topic in projects for path in draw_project(root / topic.id, topic))]
+        pictures["roofline.png"] = roofline_plot(roofline_topics(root, stage))
+    for topic in projects.paged(root, stage):
+        pictures |= {f"{topic.name}/{name}": each for name, each in project_pictures(topic).items()}
+    return pictures
+
+
+def draw_stage(root: Path, stage: StageData) -> list[Path]:
+    """A picture that cannot be drawn now is removed, since it shows other code."""
+    pictures = {root / stage.id / name: each for name, each in stage_pictures(root, stage).items()}
+    for path, picture in pictures.items():
+        if picture is None:
+            path.unlink(missing_ok=True)
+        elif isinstance(picture, bytes):
+            write_bytes(path, picture)
+        else:
+            style.save(picture, path)
+    return [path for path, picture in pictures.items() if picture]

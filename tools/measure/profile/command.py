@@ -17,7 +17,7 @@ from tools.measure.data.store import data_file, read_stored
 from tools.measure.profile import schedule, terminal
 from tools.measure.profile.annotate import annotated
 from tools.measure.profile.recording import Access, Recording, accesses_to_draw, lines_of
-from tools.measure.tables.counter_tables import evidence_cells
+from tools.measure.tables.limit_tables import evidence_cells
 from tools.measure.tables.table import Table
 from tools.measure.tables.terminal import show_table
 from tools.measure.timing import bench, nsight

@@ -1,76 +1,81 @@
 """`./course bench`, `report` and `record`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from tools.base.catalog import Topic
+from tools.base.catalog import Step, Topic
 from tools.base.console import note, out, warn
 from tools.base.errors import CourseError
 from tools.base.files import locked, write_text
 from tools.base.paths import BUILD, REFERENCE, RESULTS, shown
 from tools.learn.verdicts import Outcome, Verdict
 from tools.measure.data.description import TopicDescription, describe
-from tools.measure.data.formats import NO_EVIDENCE, Device, Failure, Result, Stored
+from tools.measure.data.formats import Benchmarked, Timings
 from tools.measure.data.store import TopicData, recorded_stages
-from tools.measure.data.timings import whose
+from tools.measure.data.timings import origin
 from tools.measure.report import lessons
 from tools.measure.report.render import render_stage
 from tools.measure.tables.summary import summits
+from tools.measure.tables.table import Table
 from tools.measure.tables.terminal import show_table
 from tools.measure.tables.timing_tables import overview_table, timing_tables
-from tools.measure.timing import bench, measure
+from tools.measure.timing import bench, checks, estimate, measure
+from tools.run import gpus
 from tools.setup import gpu
 
 
-@dataclass(frozen=True)
-class Benchmarked(Stored):
-    """What `bench --json` writes: the timings of all topics together."""
-
-    results: list[Result]
-    failures: list[Failure]
-    date: str | None = None
-    device: Device | None = None
-    solutions: bool | None = None
+def without_basis(row: dict[str, str]) -> dict[str, str]:
+    """A terminal has no room for the column. The title speaks for the steps, so the others say."""
+    cells = dict(row)
+    if (basis := cells.pop("Basis", "")) not in ("", "estimated"):
+        cells["Version"] += f" ({basis})"
+    return cells
 
 
 def show_timings(topic: TopicData) -> None:
-    for table in timing_tables(topic):
-        recorded = ", recorded earlier" if topic.bench_borrowed else ""
-        source = f"{whose(topic, topic.bench_borrowed)} on {topic.bench.device.name}"
-        show_table(f"{topic.title} ({source}{recorded})", table)
+    for part in topic.parts:
+        for table in timing_tables(part):
+            narrow = Table(table.caption, [without_basis(row) for row in table.rows])
+            show_table(f"{topic.title} ({origin(part)})", narrow)
 
 
-def require_gpu(otherwise: str) -> None:
-    if reason := gpu.obstacle():
-        raise CourseError(f"Timing needs an NVIDIA GPU. {reason}\n{otherwise}")
+def measure_all(
+    topics: Sequence[Topic], steps: Sequence[Step], solutions: bool
+) -> Iterator[Timings]:
+    bench.build_benchmarks(steps, solutions)
+    for topic in topics:
+        if chosen := [step for step in topic.steps if step in steps]:
+            yield bench.measure(topic, chosen, solutions)
 
 
-def benchmark(topics: Sequence[Topic], solutions: bool) -> Benchmarked:
-    require_gpu("`./course report` shows your counters beside our recorded timings.")
+def benchmark(topics: Sequence[Topic], solutions: bool, profile: str | None) -> Benchmarked:
+    """Estimates for the profile that is named, and for the default one if there is no GPU."""
     topics = [topic for topic in topics if topic.benchmark]
     if not topics:
         raise CourseError("There is nothing to time in that topic.")
+    estimate_for = gpus.named(profile) if profile else None if gpu.usable() else gpus.default()
     steps = [step for topic in topics for step in topic.steps]
-    if solutions:  # The benchmark verifies each result, and selftest has done the rest.
+    if solutions:  # selftest has checked them.
         verdicts = {step.id: Verdict(step.id, "passed", None, Outcome("passed")) for step in steps}
     else:
-        verdicts = measure.check_topics(topics, solutions)
-    steps = measure.steps_to_time(topics, verdicts)
-    bench.build_benchmarks(steps, solutions)
+        verdicts = checks.check_topics(topics, solutions)
+    found: Iterable[Timings]
+    if estimate_for:
+        steps = [step for step in steps if verdicts[step.id].status == "passed"]
+        found = estimate.estimate(topics, steps, solutions, estimate_for, pictures=False)
+    else:
+        steps = measure.steps_to_time(topics, verdicts)
+        found = measure_all(topics, steps, solutions)
+    if idle := [topic.name for topic in topics if set(topic.steps).isdisjoint(steps)]:
+        note(f"No step to time yet in {', '.join(idle)}: only those that pass are timed.")
+
     combined = Benchmarked([], [])
-    for topic in topics:
-        chosen = [step for step in topic.steps if step in steps]
-        if not chosen:
-            note(f"{topic.id}: no step that this GPU can run passes yet, so none is timed.")
-            continue
-        timings = bench.measure(topic, chosen, solutions)
-        check = measure.check_record(topic, verdicts, solutions)
-        description = describe(topic.id, TopicDescription)
-        show_timings(TopicData(topic.id, description, check, timings, NO_EVIDENCE))
+    for timings in found:
+        topic = next(each for each in topics if each.id == timings.topic)
+        check = checks.check_record(topic, verdicts, solutions)
+        show_timings(TopicData(topic.id, describe(topic.id, TopicDescription), check, timings))
         measure.show_failures(timings)
-        results, failures = combined.results + timings.results, combined.failures + timings.failures
-        combined = Benchmarked(results, failures, timings.date, timings.device, solutions)
+        combined = combined.joined(timings)
     return combined
 
 
@@ -80,10 +85,9 @@ def render(root: Path, topics: Sequence[Topic]) -> None:
         raise CourseError(f"{shown(root)} holds no results for that. Leave out --render-only.")
     for stage_id in stages:
         stage = render_stage(root, stage_id)
-        if stage.description.overview:
-            ours = any(topic.bench_borrowed for topic in stage.topics)
-            title = stage.title + (" (our recorded timings)" if ours else "")
-            show_table(title, overview_table(stage))
+        if stage.description.overview and (table := overview_table(stage)).rows:
+            origins = dict.fromkeys(origin(part) for t in stage.topics for part in t.parts)
+            show_table(f"{stage.title} ({'; '.join(origins)})", table)
         for topic in stage.topics:
             if topic.description.headline:
                 show_timings(topic)
@@ -92,18 +96,21 @@ def render(root: Path, topics: Sequence[Topic]) -> None:
         out.print(f"Wrote {shown(root / folder / 'README.md')}", style="green")
 
 
-def report_into(root: Path, topics: Sequence[Topic], solutions: bool, render_only: bool) -> bool:
-    with locked(BUILD / "report.lock"):
-        sound = render_only or measure.measure(root, topics, solutions)
-        render(root, topics)
-    return sound
-
-
-def report(topics: Sequence[Topic], solutions: bool, render_only: bool) -> bool:
+def report(
+    topics: Sequence[Topic], solutions: bool, render_only: bool, profile: str | None
+) -> bool:
     root = RESULTS / "solutions" if solutions else RESULTS
     if root.is_relative_to(REFERENCE):
         raise CourseError("Only `./course record` writes to results/reference/.")
-    return report_into(root, topics, solutions, render_only)
+    sound = True
+    with locked(BUILD / "report.lock"):
+        if not render_only:
+            estimate_for = gpus.named(profile) if profile else gpus.default()
+            on_gpu = not profile and gpu.usable() is not None
+            sound = measure.check_and_measure(root, topics, solutions, on_gpu)
+            measure.estimate_the_rest(root, topics, solutions, estimate_for)
+        render(root, topics)
+    return sound
 
 
 def draw_summary() -> None:
@@ -114,9 +121,14 @@ def draw_summary() -> None:
 
 
 def record(topics: Sequence[Topic], render_only: bool) -> bool:
-    if not render_only:
-        require_gpu("With --render-only, the pages are written from what is recorded.")
-    sound = report_into(REFERENCE, topics, True, render_only)
+    if not render_only and (reason := gpu.obstacle()):
+        raise CourseError(
+            f"Recording needs an NVIDIA GPU. {reason}\n"
+            "With --render-only, the pages are written from what is recorded."
+        )
+    with locked(BUILD / "report.lock"):
+        sound = render_only or measure.check_and_measure(REFERENCE, topics, True, on_gpu=True)
+        render(REFERENCE, topics)
     draw_summary()
     for page, text in list(lessons.stale_pages()):
         write_text(page, text)

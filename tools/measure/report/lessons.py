@@ -13,7 +13,8 @@ from tools.base.files import read_text
 from tools.base.paths import REFERENCE, ROOT
 from tools.measure.data.formats import NO_TIMINGS, Measurement
 from tools.measure.data.store import TopicData, load_topic
-from tools.measure.tables.counter_tables import counters_table, nsight_table
+from tools.measure.tables.counter_tables import counters_table
+from tools.measure.tables.limit_tables import limits_table
 from tools.measure.tables.project_tables import parts_table
 from tools.measure.tables.summary import summary_table, summits
 from tools.measure.tables.table import Table
@@ -32,7 +33,7 @@ def tables_of(topic: TopicData, kind: str, case: str) -> tuple[list[Table], Meas
     if kind == "counters":
         return [counters_table(topic)], NO_TIMINGS
     if kind == "nsight":
-        return ([nsight_table(topic)] if topic.nsight else []), topic.nsight
+        return ([limits_table(topic)] if topic.nsight else []), topic.nsight
     if kind == "parts":
         return ([parts_table(topic)] if topic.bench else []), topic.bench
     tables = timing_tables(topic, case)

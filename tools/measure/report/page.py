@@ -1,151 +1,162 @@
-"""A stage's report as Markdown."""
+"""A stage's report as Markdown: the findings first, and then each topic that is begun."""
 
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tools.measure.data.formats import Measurement
+from tools.base.paths import REFERENCE, ROOT
+from tools.measure.data.limits import limits_of
 from tools.measure.data.store import StageData, TopicData
-from tools.measure.data.timings import cases_of, peak_of, whose
+from tools.measure.data.timings import WORDS, cases_of, last_timings, step_label
 from tools.measure.report import notes
-from tools.measure.tables.counter_tables import counters_table, nsight_table
-from tools.measure.tables.figures import figure
+from tools.measure.report.findings import findings, listed
+from tools.measure.report.method import method, provenance, provenances
+from tools.measure.tables.counter_tables import counters_table
+from tools.measure.tables.limit_tables import limits_table
 from tools.measure.tables.project_tables import race_table
-from tools.measure.tables.table import escaped
-from tools.measure.tables.timing_tables import overview_table, timing_tables
+from tools.measure.tables.table import Table, escaped, link
+from tools.measure.tables.timing_tables import case_table, overview_table, timing_tables
 
-METHOD = """\
-## How to read this
-
-- A time is the median of repeated runs between CUDA events, after a warm-up and a check of the
-  result. Libraries and the CPU baseline were timed in the same run, on the same data. A CPU time
-  marked ≈ was scaled up from a part of the work. The CSV files add the 10th and 90th percentiles.
-- Rates count only the bytes and operations that the problem needs.
-- The simulator's counters are exact counts at a small size. They say why, never how fast."""
-
-NSIGHT_METHOD = """\
-- Nsight Compute's figures are those of a step's longest kernel. *DRAM* is the share of the
-  device memory's bandwidth in use. *Memory* is the same for the busiest part of the memory
-  system, caches and shared memory included, and *Compute* for the busiest part of an SM.
-  *Occupancy* is the share of warp slots filled. *Bank conflicts* is the share of shared-memory
-  wavefronts that conflicts caused. The *main stall* is what warps waited for most.
-- When DRAM or Memory is near 100%, a kernel is memory bound. When Compute is, it is compute
-  bound. When both are low, it is latency bound: it has too little to do while it waits."""
+SPREADSHEETS = ("", "_counters", "_nsight", "_limits")
 
 ROOFLINE = """\
 ## Roofline
 
 No kernel can be above the roof. Under the slope, memory bandwidth is the limit, and only moving
 fewer bytes helps. Under the flat part, arithmetic is. A kernel far below either is held back by
-something else: look at its main stall. Bytes are the DRAM traffic that Nsight Compute counted
-where it ran, else those that the problem needs.
+something else: look at its main stall. Bytes are the kernel's DRAM traffic where that is known,
+else those that the problem needs.
 
-![Roofline of every kernel](roofline.png)"""
-
-
-def machine(record: Measurement) -> str:
-    device = record.device
-    return escaped(
-        f"{device.name} (driver {device.driver}, CUDA {device.toolkit}), {record.date[:10]}"
-    )
+![The kernels, under the roof of their GPU](roofline.png)"""
 
 
-def provenance(topic: TopicData, record: Measurement, borrowed: bool, what: str) -> str:
-    if borrowed and topic.of_student:
-        return (
-            f"> **These {what} are ours, not yours.** None of your steps has any from a GPU, so "
-            f"this is what our solutions gave on an {machine(record)}."
+def written_by(notes_file: Path, folder: Path) -> str:
+    source = os.path.relpath(notes_file, folder)
+    return f"<!-- Written by ./course, and replaced by its next run. Notes go in {source}. -->"
+
+
+def untimed_steps(topic: TopicData, folder: Path) -> str:
+    """Why each step that should have a time has none, and the steps that are not begun."""
+    unestimated = topic.estimates.unestimated or ()
+    reasons = {each.id: f"no estimate: {each.message}" for each in unestimated}
+    reasons |= {step.id: WORDS[step.status] for step in topic.steps if step.status != "passed"}
+    reasons |= {each.id: f"wrong at {each.case} on the GPU" for each in topic.wrong}
+    timed = {result.id for part in topic.parts for result in part.bench.results}
+    untimed, waiting = [], []
+    for step in topic.steps:
+        if step.status == "not-started":
+            waiting.append(escaped(step_label(step.id)))
+        elif step.id in reasons and step.id not in timed:
+            code = link(step_label(step.id), topic.code_of(step.id), folder)
+            untimed.append(f"{code}, {escaped(reasons[step.id])}")
+    lists = {"Not timed": "; ".join(untimed), "Not begun": ", ".join(waiting)}
+    return " ".join(f"{what}: {steps}." for what, steps in lists.items() if steps)
+
+
+def limits_section(root: Path, folder: Path, topic: TopicData) -> Iterator[str]:
+    if not limits_of(topic):
+        return
+    answers = notes.bottlenecks_of(root, topic)
+    yield limits_table(topic, answers, verdicts=True).markdown(folder)
+    if answers is not None and topic.of_student:
+        file = notes.bottlenecks_file(root, topic)
+        yield (
+            f"The last column comes from {link(file.name, file, folder)}. Once a step has an "
+            "answer there, the verdict of [the rule](#how-to-read-this) stands beside it."
         )
-    verb = "Recorded earlier, not on this machine:" if borrowed else "Measured:"
-    return f"{verb} {whose(topic, borrowed)} on {machine(record)}."
-
-
-def timing_section(topic: TopicData) -> Iterator[str]:
-    peak, device = peak_of(topic), topic.bench.device
-    limit = f" The peak is {figure(peak)} {topic.description.rate}." if peak else ""
-    has_cpu = any(case.cpu for case in cases_of(topic))
-    cpu = f" CPU: {escaped(device.cpu)}." if has_cpu else ""
-    yield provenance(topic, topic.bench, topic.bench_borrowed, "timings") + limit + cpu
-    yield from (table.markdown() for table in timing_tables(topic))
-    yield f"![{escaped(topic.title)}: speed of each version]({topic.name}.png)"
-
-
-def nsight_section(root: Path, folder: Path, topic: TopicData) -> Iterator[str]:
-    bottlenecks = notes.bottlenecks_of(root, topic)
-    yield nsight_table(topic, bottlenecks).markdown()
-    if topic.nsight_borrowed != topic.bench_borrowed or bottlenecks is not None:
-        yield provenance(topic, topic.nsight, topic.nsight_borrowed, "hardware counters")
-    if bottlenecks is not None and topic.of_student:
-        link = os.path.relpath(notes.bottlenecks_file(root, topic), folder)
-        yield f"The bottleneck column is yours: it comes from [{Path(link).name}]({link})."
+    elif answers is not None and root != REFERENCE:
+        yield "The last column is our reading of the H100's own figures, in the reference report."
 
 
 def data_links(folder: Path, topic: TopicData) -> str:
-    files = [folder / f"{topic.name}{kind}.csv" for kind in ("", "_counters", "_nsight")]
-    return "Data: " + ", ".join(f"[{f.name}]({f.name})" for f in files if f.exists()) + "."
+    files = [folder / f"{topic.name}{kind}.csv" for kind in SPREADSHEETS]
+    sheets = ", ".join(link(file.name, file, folder) for file in files if file.exists())
+    return f"{link('The lesson', ROOT / topic.id / 'README.md', folder)}. Data: {sheets}."
 
 
-def topic_section(root: Path, folder: Path, topic: TopicData) -> Iterator[str]:
-    yield f"## {topic.title}"
+def shown_tables(topic: TopicData) -> list[Table]:
+    """A headline topic's every case. Of another, enough to have each step once."""
+    if topic.description.headline or topic.description.view == "sizes":
+        return timing_tables(topic)
+    last = {case.name for case, _ in last_timings(topic)}
+    return [case_table(topic, case) for case in cases_of(topic) if case.name in last]
+
+
+def topic_section(root: Path, folder: Path, topic: TopicData, one_origin: bool) -> Iterator[str]:
+    """Only a headline topic shows its counters: the others' are in their CSV files."""
     yield topic.description.about
-    if topic.bench:
-        yield from timing_section(topic)
-    yield counters_table(topic).markdown()
-    if topic.nsight:
-        yield from nsight_section(root, folder, topic)
+    for part in topic.parts:
+        yield "" if one_origin else provenance(part)
+        yield from (table.markdown(folder) for table in shown_tables(part))
+        if part is topic:
+            yield f"![{escaped(topic.title)}: speed of each version]({topic.name}.png)"
+    if topic.description.headline or topic.description.bottlenecks:
+        yield from limits_section(root, folder, topic)
+    if topic.description.headline or not topic.parts:
+        yield counters_table(topic).markdown(folder)
+    yield untimed_steps(topic, folder)
     yield data_links(folder, topic)
 
 
-def project_section(topic: TopicData) -> Iterator[str]:
-    yield f"## {topic.title}"
+def project_section(folder: Path, topic: TopicData, one_origin: bool) -> Iterator[str]:
     yield f"{topic.description.about} This project has [a page of its own]({topic.name}/README.md)."
     if topic.bench:
-        yield provenance(topic, topic.bench, topic.bench_borrowed, "timings")
-        yield race_table(topic).markdown()
+        yield "" if one_origin else provenance(topic)
+        yield race_table(topic).markdown(folder)
+    yield untimed_steps(topic, folder)
 
 
-def overview_section(stage: StageData, folder: Path) -> Iterator[str]:
-    yield "## Times and speed-ups"
-    timed = [topic for topic in stage.topics if topic.bench]
-    yield from dict.fromkeys(provenance(t, t.bench, t.bench_borrowed, "timings") for t in timed)
-    yield overview_table(stage).markdown()
-    if (folder / "speedup.png").exists():
-        yield "![Speed-up of each step over the CPU](speedup.png)"
-    yield "Data: [speedup.csv](speedup.csv)."
+def findings_section(root: Path, stage: StageData) -> Iterator[str]:
+    def title(topic: TopicData) -> str:
+        anchor = re.sub(r"[^\w\- ]", "", topic.title.lower()).replace(" ", "-")
+        return f"[{topic.title}](#{anchor})"
+
+    points = []
+    for topic in stage.begun:
+        if found := list(findings(topic, notes.unanswered(root, topic))):
+            before_each = "\n  - " if found[1:] else " "
+            points.append(before_each.join([f"- **{title(topic)}.**", *found]))
+    yield "## Findings"
+    yield "\n".join(points) or "No step has a time yet."
+    folder = root / stage.id
+    if stage.description.overview and points:
+        yield overview_table(stage).markdown(folder)
+        if (folder / "speedup.png").exists():
+            yield "![Speed-up of each step over the CPU, with copies and without](speedup.png)"
+        yield "Data: [speedup.csv](speedup.csv)."
 
 
-def contents(stage: StageData) -> str:
-    def link(title: str) -> str:
-        anchor = re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-")
-        return f"[{title}](#{anchor})"
-
-    return " · ".join(link(topic.title) for topic in stage.topics) if stage.topics[2:] else ""
+def progress(stage: StageData) -> str:
+    steps = [step for topic in stage.topics for step in topic.steps]
+    passed = sum(step.status == "passed" for step in steps)
+    kind = "steps" if stage.of_student else "reference solutions"
+    waiting = [topic.name for topic in stage.topics if not topic.is_begun]
+    left_out = f" Not begun, and so left out: {escaped(listed(waiting))}." if waiting else ""
+    return f"{passed} of {len(steps)} {kind} pass.{left_out}"
 
 
 def sections(root: Path, stage: StageData) -> Iterator[str]:
-    folder = root / stage.id
-    steps = [step for topic in stage.topics for step in topic.steps]
-    passed = sum(step.status == "passed" for step in steps)
-    source = os.path.relpath(notes.notes_file(root, stage), folder)
-    yield f"<!-- Written by ./course, and replaced by its next run. Notes go in {source}. -->"
+    folder, notes_file = root / stage.id, notes.notes_file(root, stage)
+    origins = list(provenances(stage.begun))
+    yield written_by(notes_file, folder)
     yield f"# Stage {stage.id.split('_')[0].removeprefix('stage')} report: {stage.title}"
-    kind = "steps" if stage.of_student else "reference solutions"
-    yield f"{stage.description.about} {passed} of {len(steps)} {kind} pass.".strip()
-    yield contents(stage)
-    if stage.description.overview:
-        yield from overview_section(stage, folder)
-    for topic in stage.topics:
-        yield from (
-            project_section(topic) if topic.is_project else topic_section(root, folder, topic)
-        )
+    yield f"{stage.description.about} {progress(stage)}".strip()
+    yield from origins
+    yield from findings_section(root, stage)
+    if words := notes.words_in(notes_file):
+        yield f"## Notes\n\n{notes.preface(root, stage.of_student)}{words}"
+    elif stage.of_student:
+        yield f"*What you write in {link(notes_file.name, notes_file, folder)} appears here.*"
+    for topic in stage.begun:
+        yield f"## {topic.title}"
+        if topic.is_project:
+            yield from project_section(folder, topic, len(origins) == 1)
+        else:
+            yield from topic_section(root, folder, topic, len(origins) == 1)
     if (folder / "roofline.png").exists():
         yield ROOFLINE
-    yield METHOD + (f"\n{NSIGHT_METHOD}" if any(topic.nsight for topic in stage.topics) else "")
-    if words := notes.words_in(notes.notes_file(root, stage)):
-        yield f"## Notes\n\n{words}"
-    elif stage.of_student:
-        yield f"## Notes\n\nWhat you write in [notes/{stage.id}.md]({source}) appears here."
+    yield method(stage.begun)
 
 
 def stage_page(root: Path, stage: StageData) -> str:

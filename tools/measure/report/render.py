@@ -7,34 +7,38 @@ from tools.base.console import warn
 from tools.base.errors import CourseError
 from tools.base.files import keep_copy, write_text
 from tools.base.paths import shown
+from tools.measure.data import projects
 from tools.measure.data.store import MEASURE_AFRESH, StageData, load_stage
 from tools.measure.report import notes
 from tools.measure.report.page import stage_page
 from tools.measure.report.project_page import project_page
-from tools.measure.tables.counter_tables import counter_records, nsight_records
+from tools.measure.tables.counter_tables import counter_records
+from tools.measure.tables.limit_tables import estimated_records, nsight_records
 from tools.measure.tables.table import as_csv
-from tools.measure.tables.timing_tables import overview_rows, timing_record, timing_records
+from tools.measure.tables.timing_tables import overview_record, overview_rows, timing_records
 from tools.package.contents import fingerprint
 
 SEALED = re.compile(rb"(.*)<!-- (\w+) -->\s*", re.DOTALL)
 
 
 def spreadsheets(root: Path, stage: StageData) -> dict[str, str]:
+    """By file name. One with no rows is empty."""
     sheets = {}
     if stage.description.overview:
-        sheets["speedup"] = [timing_record(*each) for each in overview_rows(stage)]
+        sheets["speedup"] = [overview_record(*each) for each in overview_rows(stage)]
     for topic in stage.topics:
         bottlenecks = notes.bottlenecks_of(root, topic) or {}
         name = f"{topic.name}/{topic.name}" if topic.is_project else topic.name
         sheets[name] = timing_records(topic)
-        sheets[f"{name}_counters"] = counter_records(topic)
+        sheets[f"{name}_counters"] = counter_records(topic) if topic.is_begun else []
         sheets[f"{name}_nsight"] = nsight_records(topic, bottlenecks)
-    return {f"{name}.csv": as_csv(rows) for name, rows in sheets.items() if rows}
+        sheets[f"{name}_limits"] = estimated_records(topic, bottlenecks)
+    return {f"{name}.csv": as_csv(rows) if rows else "" for name, rows in sheets.items()}
 
 
 def pages(root: Path, stage: StageData) -> dict[str, str]:
-    projects = {f"{t.name}/README.md": project_page(root, t) for t in stage.topics if t.is_project}
-    return {"README.md": stage_page(root, stage), **projects}
+    own = {f"{t.name}/README.md": project_page(root, t) for t in projects.paged(root, stage)}
+    return {"README.md": stage_page(root, stage), **own}
 
 
 def write_students_page(path: Path, text: str) -> None:
@@ -58,7 +62,10 @@ def write_stage(root: Path, stage_id: str) -> StageData:
     stage, folder = load_stage(root, stage_id), root / stage_id
     notes.offer_templates(root, stage)
     for name, text in spreadsheets(root, stage).items():
-        write_text(folder / name, text)
+        if text:
+            write_text(folder / name, text)
+        else:  # What an earlier run wrote is of other code.
+            (folder / name).unlink(missing_ok=True)
     draw_stage(root, stage)
     for name, text in pages(root, stage).items():
         (write_students_page if stage.of_student else write_text)(folder / name, text)

@@ -1,36 +1,18 @@
-"""The tables of what was counted: by the simulator, and by Nsight Compute on a GPU."""
+"""The tables of verdicts, and of what the simulator counted."""
 
 import re
 from collections.abc import Mapping
 
-from tools.base import records
 from tools.base.errors import CourseError
-from tools.measure.data.formats import CheckedStep, KernelMetrics, ProfiledStep
+from tools.measure.data.formats import CheckedStep
 from tools.measure.data.store import TopicData
 from tools.measure.data.timings import WORDS, step_label
-from tools.measure.tables.figures import count, figure, percent, share
-from tools.measure.tables.table import Table
+from tools.measure.tables.figures import count
+from tools.measure.tables.table import Linked, Table
 
-# What Nsight Compute's stall reasons mean, as "warps mostly wait for ...".
-STALLS = {
-    "long_scoreboard": "global memory",
-    "short_scoreboard": "shared memory or a special function",
-    "barrier": "other warps",
-    "membar": "a fence",
-    "wait": "the previous instruction",
-    "not_selected": "a turn to issue",
-    "math_pipe_throttle": "a busy arithmetic unit",
-    "mio_throttle": "a full shared-memory queue",
-    "lg_throttle": "a full global-memory queue",
-    "tex_throttle": "a full texture queue",
-    "imc_miss": "the constant cache",
-    "no_instruction": "the instruction cache",
-    "branch_resolving": "a branch's target",
-    "dispatch_stall": "the dispatcher",
-    "drain": "their last stores",
-    "sleeping": "a sleep to end",
-    "gmma": "the tensor cores",
-}
+
+def step_cell(topic: TopicData, step_id: str) -> Linked:
+    return Linked.to(topic.code_of(step_id), step_label(step_id))
 
 
 def evaluate(expression: str, counters: Mapping[str, int]) -> float | None:
@@ -73,7 +55,7 @@ def counters_table(topic: TopicData) -> Table:
     def cells(step: CheckedStep) -> dict[str, str]:
         values = counter_values(topic, step)
         return {
-            "Step": step_label(step.id),
+            "Step": step_cell(topic, step.id),
             "Idea": step.title,
             "Verdict": WORDS[step.status],
             "Input": step.run.label if step.run and len(labels) > 1 else "",
@@ -82,7 +64,7 @@ def counters_table(topic: TopicData) -> Table:
 
     at = f", at {min(labels)}" if len(labels) == 1 else ""
     caption = f"Verdicts, and the simulator's counters{at}" if labels else "Verdicts"
-    return Table(caption, [cells(step) for step in topic.steps])
+    return Table(caption, [cells(step) for step in topic.steps if step.status != "not-started"])
 
 
 def counter_records(topic: TopicData) -> list[dict[str, object]]:
@@ -90,58 +72,4 @@ def counter_records(topic: TopicData) -> list[dict[str, object]]:
         {"step": step_label(step.id), "status": WORDS[step.status]}
         | ({"input": step.run.label, **step.run.counters} if step.run else {})
         for step in topic.steps
-    ]
-
-
-def longest_kernel(result: ProfiledStep) -> KernelMetrics:
-    return max(result.kernels, key=lambda each: each.ns or 0)
-
-
-def main_stall(kernel: KernelMetrics) -> tuple[str, float | None]:
-    """The commonest reason why a warp did not issue, and its percentage of all such cycles."""
-    stalls = {reason: n for reason, n in kernel.stalls.items() if reason != "selected"}
-    reason = max(stalls, key=lambda each: stalls[each], default="")
-    return reason, share(stalls.get(reason), sum(stalls.values()))
-
-
-def evidence_cells(kernel: KernelMetrics) -> dict[str, str]:
-    reason, portion = main_stall(kernel)
-    meaning = f": {STALLS[reason]}" if reason in STALLS else ""
-    conflicts = share(kernel.bank_conflicts, kernel.shared_wavefronts)
-    return {
-        "ms": figure(kernel.ns and kernel.ns / 1e6),
-        "DRAM": percent(kernel.dram_percent),
-        "Memory": percent(kernel.memory_percent),
-        "Compute": percent(kernel.compute_percent),
-        "Occupancy": percent(kernel.occupancy_percent),
-        "Bank conflicts": percent(conflicts),
-        "Main stall": f"{reason.replace('_', ' ')} ({percent(portion)}){meaning}",
-    }
-
-
-def nsight_table(topic: TopicData, bottlenecks: Mapping[str, str] | None = None) -> Table:
-    results = {result.id: result for result in topic.nsight.results}
-
-    def cells(step_id: str) -> dict[str, str]:
-        evidence = evidence_cells(longest_kernel(results[step_id]))
-        named = {} if bottlenecks is None else {"Bottleneck": bottlenecks.get(step_id) or "?"}
-        return {"Step": step_label(step_id), **evidence, **named}
-
-    cases = dict.fromkeys(topic.description.caption(r.case) for r in results.values())
-    rows = [cells(step.id) for step in topic.steps if step.id in results]
-    return Table(f"Nsight Compute, at {'; '.join(cases)}", rows)
-
-
-def nsight_records(topic: TopicData, bottlenecks: Mapping[str, str]) -> list[dict[str, object]]:
-    return [
-        {
-            "step": step_label(result.id),
-            "case": result.case,
-            **{key: value for key, value in records.to_json(kernel).items() if key != "stalls"},
-            "main_stall": main_stall(kernel)[0],
-            "bottleneck": bottlenecks.get(result.id, ""),
-            "gpu": topic.nsight.device.name,
-        }
-        for result in topic.nsight.results
-        for kernel in result.kernels
     ]

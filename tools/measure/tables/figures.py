@@ -22,11 +22,15 @@ def times(ratio: float | None) -> str:
     return f"{ratio:.2f}×" if ratio is not None and 0.1 <= ratio < 0.95 else figure(ratio, "×")
 
 
+def roughly(ratio: float | None) -> str:
+    """Two digits, for a speed-up over the CPU: its time varies, and may be scaled up."""
+    if ratio is None:
+        return ABSENT
+    rounded = float(f"{ratio:.2g}")
+    return f"{rounded:,.{max(0, 1 - math.floor(math.log10(rounded)))}f}×"
+
+
 def percent(value: float | None) -> str:
     if value is None:
         return ABSENT
     return f"{value:.1f}%" if 0 < value < 9.95 else f"{value:.0f}%"
-
-
-def share(part: float | None, whole: float | None) -> float | None:
-    return 100 * part / whole if part is not None and whole else None

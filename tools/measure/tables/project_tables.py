@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from tools.measure.data.store import TopicData
-from tools.measure.data.timings import Case, Row, cases_of, peak_of
-from tools.measure.tables.figures import figure, percent, share, times
+from tools.measure.data.timings import Case, Row, cases_of, peak_of, share
+from tools.measure.tables.counter_tables import step_cell
+from tools.measure.tables.figures import figure, percent, roughly
 from tools.measure.tables.table import Table
-from tools.measure.tables.timing_tables import milliseconds, time_heading
+from tools.measure.tables.timing_tables import basis_of, milliseconds
 
 SCALES = ((1e12, "trillion"), (1e9, "billion"), (1e6, "million"))
 
@@ -23,18 +24,14 @@ def main_case(topic: TopicData) -> Case:
     return cases_of(topic)[-1]
 
 
-def fastest_step(case: Case) -> Row:
-    return min((row for row in case.steps if row.ms), key=lambda row: row.ms or 0)
-
-
 def ladder_cases(topic: TopicData) -> list[Case]:
     """Those with versions to compare, and the main one."""
     *others, main = cases_of(topic)
-    return [case for case in others if sum(bool(row.ms) for row in case.steps) > 1] + [main]
+    return [case for case in others if case.timed_steps[1:]] + [main]
 
 
 def contestants(case: Case) -> list[Row]:
-    best = fastest_step(case)
+    best = case.fastest_step
     rows = [
         case.cpu and replace(case.cpu, label="CPU, one core"),
         case.all_cores,
@@ -49,10 +46,11 @@ def race_table(topic: TopicData) -> Table:
     rows = [
         {
             "Version": row.label,
-            time_heading(topic): milliseconds(row),
+            "ms": milliseconds(row),
+            "Basis": basis_of(topic, row),
             f"{topic.description.items.capitalize()} a second": in_words(row.items_per_second),
-            "Over one core": times(row.speedup_over(case.cpu)),
-            "Over all cores": times(row.speedup_over(case.all_cores)),
+            "Over one core": roughly(row.speedup_over(case.cpu)),
+            "Over all cores": roughly(row.speedup_over(case.all_cores)),
         }
         for row in contestants(case)
     ]
@@ -63,15 +61,16 @@ def parts_table(topic: TopicData) -> Table:
     """A row for each case that has no ladder."""
 
     def cells(case: Case) -> dict[str, str]:
-        row, unit = fastest_step(case), topic.description.rate_of(case.name)
+        row, unit = case.fastest_step, topic.description.rate_of(case.name)
         return {
             "Part": case.caption,
-            "Step": row.label,
-            time_heading(topic): milliseconds(row),
+            "Step": step_cell(topic, row.id),
+            "ms": milliseconds(row),
+            "Basis": basis_of(topic, row),
             "Rate": figure(row.rate(unit), f" {unit}"),
             "Of peak": percent(share(row.rate(unit), peak_of(topic, case.name))),
-            "Over one core": times(row.speedup_over(case.cpu)),
-            "Over all cores": times(row.speedup_over(case.all_cores)),
+            "Over one core": roughly(row.speedup_over(case.cpu)),
+            "Over all cores": roughly(row.speedup_over(case.all_cores)),
         }
 
     ladders = ladder_cases(topic)

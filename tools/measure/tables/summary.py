@@ -8,8 +8,8 @@ from tools.base.errors import CourseError
 from tools.measure.data.description import SummaryRow
 from tools.measure.data.formats import Device
 from tools.measure.data.store import TopicData, load_stage, recorded_stages
-from tools.measure.data.timings import Row, case_of, device_peak
-from tools.measure.tables.figures import ABSENT, figure, percent, share, times
+from tools.measure.data.timings import Row, case_of, device_peak, share
+from tools.measure.tables.figures import ABSENT, figure, percent, times
 from tools.measure.tables.table import Table
 
 # Dense bf16 operations of an SM's tensor cores for each of its fp32 ones, by compute capability.

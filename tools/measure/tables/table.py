@@ -2,13 +2,33 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
 
 from tools.measure.tables.figures import ABSENT
 
 FIGURE = re.compile(rf"≈?[\d.,]+[×%]?|{ABSENT}|unsolved|")
+
+
+class Linked(str):
+    """A cell that leads to a file, on a page that has links."""
+
+    file: Path
+
+    @classmethod
+    def to(cls, file: Path, text: str) -> "Linked":
+        cell = cls(text)
+        cell.file = file
+        return cell
+
+
+def link(text: str, file: Path, folder: Path) -> str:
+    """For a page in that folder."""
+    return f"[{escaped(text)}]({quote(os.path.relpath(file, folder))})"
 
 
 @dataclass(frozen=True)
@@ -28,12 +48,21 @@ class Table:
     def is_numeric(self, column: str) -> bool:
         return all(FIGURE.fullmatch(cell) for cell in self.cells(column))
 
-    def markdown(self) -> str:
+    def markdown(self, folder: Path | None = None) -> str:
+        """With links, for a page in `folder`."""
+
+        def shown(cell: str) -> str:
+            return (
+                link(cell, cell.file, folder)
+                if folder and isinstance(cell, Linked)
+                else escaped(cell)
+            )
+
         columns = self.columns
         lines = [
             [escaped(column) for column in columns],
             ["---:" if self.is_numeric(column) else "---" for column in columns],
-            *([escaped(row.get(column, "")) for column in columns] for row in self.rows),
+            *([shown(row.get(column, "")) for column in columns] for row in self.rows),
         ]
         caption = f"**{escaped(self.caption)}**\n\n" if self.caption else ""
         return caption + "\n".join(f"| {' | '.join(line)} |" for line in lines)

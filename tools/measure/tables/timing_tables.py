@@ -8,30 +8,32 @@ from tools.measure.data.timings import (
     Case,
     Row,
     cases_of,
+    copies_case,
     is_unsolved,
     last_timings,
     peak_of,
+    share,
     step_label,
     whose,
 )
-from tools.measure.tables.figures import figure, percent, share, times
+from tools.measure.tables.counter_tables import step_cell
+from tools.measure.tables.figures import figure, percent, roughly, times
 from tools.measure.tables.table import Table
 
 
 def milliseconds(row: Row | None) -> str:
     if row and row.ms is None and is_unsolved(row.status):
         return "unsolved"
-    return ("≈" if row and row.estimated else "") + figure(row.ms if row else None)
+    return ("≈" if row and row.scaled else "") + figure(row.ms if row else None)
 
 
-def time_heading(topic: TopicData) -> str:
-    return "ms (ours)" if topic.of_student and topic.bench_borrowed else "ms"
+def basis_of(topic: TopicData, row: Row | None) -> str:
+    """Said of each row where they differ, which is among estimates."""
+    return row.basis if row and topic.bench.estimated else ""
 
 
-def verdict_cell(topic: TopicData, row: Row) -> dict[str, str]:
-    if topic.of_student:
-        return {"Your step": row.status}
-    return {"Verdict": "" if row.status == "passed" else row.status}
+def marked(label: str, topic: TopicData, row: Row | None) -> str:
+    return f"{label} ({basis})" if (basis := basis_of(topic, row)) else label
 
 
 def speedups(topic: TopicData, case: Case, row: Row) -> dict[str, float | None]:
@@ -51,14 +53,15 @@ def case_table(topic: TopicData, case: Case) -> Table:
     def cells(row: Row) -> dict[str, str]:
         speedup, on_gpu = speedups(topic, case, row), row is not case.cpu
         return {
-            "Version": row.label,
-            **verdict_cell(topic, row),
-            time_heading(topic): milliseconds(row),
+            "Version": step_cell(topic, row.id) if row in case.steps else row.label,
+            "Verdict": "" if row.status == "passed" else row.status,
+            "ms": milliseconds(row),
+            "Basis": basis_of(topic, row),
             unit: figure(row.rate(unit)),
             "Of peak": percent(share(row.rate(unit), peak) if on_gpu else None),
             "Speed-up, this step": times(speedup["step"]),
             "Speed-up, in all": times(speedup["total"] if len(case.steps) > 2 else None),
-            "Over the CPU": times(speedup["cpu"] if on_gpu else None),
+            "Over the CPU": roughly(speedup["cpu"] if on_gpu else None),
             f"Against {peer.label if peer else ''}": times(speedup["peer"] if on_gpu else None),
         }
 
@@ -70,20 +73,18 @@ def sizes_table(topic: TopicData, cases: list[Case]) -> Table:
 
     def cells(case: Case) -> Iterator[tuple[str, str]]:
         yield topic.description.size_label, case.caption
-        yield "CPU ms", milliseconds(case.cpu)
+        yield marked("CPU ms", topic, case.cpu), milliseconds(case.cpu)
         names = [row.short_label.capitalize() for row in case.steps]
         for name, row in zip(names, case.steps, strict=True):
-            yield f"{name} {time_heading(topic)}", milliseconds(row)
-            yield f"{name} {unit}", figure(row.rate(unit))
+            yield marked(f"{name} ms", topic, row), milliseconds(row)
+            yield marked(f"{name} {unit}", topic, row), figure(row.rate(unit))
         if len(case.steps) > 1:
             speedup = times(case.steps[-1].speedup_over(case.steps[0]))
             yield f"Speed-up over {names[0].lower()}", speedup
-        yield "Over the CPU", times(case.steps[-1].speedup_over(case.cpu))
+        yield "Over the CPU", roughly(case.steps[-1].speedup_over(case.cpu))
         for peer in case.peers:
-            yield (
-                f"{peer.label} {unit}" if unit else f"{peer.label} ms",
-                figure(peer.rate(unit) or peer.ms),
-            )
+            heading = marked(f"{peer.label} {unit or 'ms'}", topic, peer)
+            yield heading, figure(peer.rate(unit) or peer.ms)
 
     return Table("", [dict(cells(case)) for case in cases])
 
@@ -96,31 +97,51 @@ def timing_tables(topic: TopicData, only_case: str = "") -> list[Table]:
 
 
 def overview_rows(stage: StageData) -> Iterator[tuple[TopicData, Case | None, Row]]:
-    """Every step of the stage, at its largest case if it has one."""
+    """Every step that is begun, at its largest case if it has one."""
     for topic in stage.topics:
-        timings = {row.id: (case, row) for case, row in last_timings(topic)}
+        timings = {
+            row.id: (part, case, row)
+            for part in topic.parts
+            for case, row in last_timings(part)
+            if row.ms
+        }
         for step in topic.steps:
             untimed = Row(step.id, step_label(step.id), WORDS[step.status])
-            case, row = timings.get(step.id, (None, untimed))
-            yield topic, case, row
+            if step.status != "not-started":
+                yield timings.get(step.id, (topic, None, untimed))
+
+
+def with_copies(topic: TopicData, case: Case, row: Row) -> tuple[Row | None, float | None]:
+    """The step with allocation and copies, and its speed-up over the CPU."""
+    twin = copies_case(topic, case)
+    whole = twin.step(row.id)
+    return whole, whole.speedup_over(twin.cpu) if whole else None
 
 
 def overview_table(stage: StageData) -> Table:
-    def cells(topic: TopicData, case: Case | None, row: Row) -> dict[str, str]:
-        cpu = case.cpu if case else None
-        ours = topic.of_student and topic.bench_borrowed and row.ms
+    rows = [(topic, case, row) for topic, case, row in overview_rows(stage) if case]
+    any_estimate = any(row.basis == "estimated" for _, _, row in rows)
+
+    def cells(topic: TopicData, case: Case, row: Row) -> dict[str, str]:
+        whole, speedup = with_copies(topic, case, row)
         return {
             "Topic": topic.name,
-            "Step": row.label,
-            "Your step" if topic.of_student else "Verdict": row.status,
-            "Size": case.caption if case else "",
-            "CPU ms": milliseconds(cpu),
-            "GPU ms": figure(row.ms),
-            "Speed-up": times(row.speedup_over(cpu)),
-            "Timed code": "ours" if ours else "",
+            "Step": step_cell(topic, row.id),
+            "CPU ms": milliseconds(case.cpu),
+            "Kernel ms": figure(row.ms),
+            "Speed-up": roughly(row.speedup_over(case.cpu)),
+            "With copies, ms": milliseconds(whole),
+            "Speed-up with copies": roughly(speedup),
+            "GPU's times": row.basis if any_estimate else "",
         }
 
-    return Table("", [cells(*each) for each in overview_rows(stage)])
+    return Table("", [cells(*each) for each in rows])
+
+
+def overview_record(topic: TopicData, case: Case | None, row: Row) -> dict[str, object]:
+    whole, speedup = with_copies(topic, case, row) if case else (None, None)
+    copies = {"ms_with_copies": whole.ms, "speedup_cpu_with_copies": speedup} if whole else {}
+    return timing_record(topic, case, row) | copies
 
 
 def timing_record(topic: TopicData, case: Case | None, row: Row) -> dict[str, object]:
@@ -139,16 +160,18 @@ def timing_record(topic: TopicData, case: Case | None, row: Row) -> dict[str, ob
         "gflops": row.rate("GFLOPS"),
         "percent_of_peak": share(row.rate(unit), peak) if row in case.steps + case.peers else None,
         **{f"speedup_{over}": ratio for over, ratio in speedup.items()},
-        "estimated": row.estimated,
+        "estimated": row.scaled or row.basis == "estimated",
         "gpu": topic.bench.device.name,
-        "timed_code": whose(topic, topic.bench_borrowed),
+        "timed_code": whose(topic),
+        "basis": row.basis,
     }
 
 
 def timing_records(topic: TopicData) -> list[dict[str, object]]:
     return [
-        timing_record(topic, case, row)
-        for case in cases_of(topic)
+        timing_record(part, case, row)
+        for part in topic.parts
+        for case in cases_of(part)
         for row in [*case.rows, case.all_cores]
         if row
     ]

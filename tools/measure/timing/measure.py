@@ -1,4 +1,4 @@
-"""Checks and measures topics, and keeps what was found as versioned JSON files."""
+"""Checks topics, measures or estimates them, and keeps what was found as versioned JSON files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,53 +11,11 @@ from tools.base.errors import FailedError
 from tools.learn import grading
 from tools.learn.verdicts import Verdict
 from tools.measure.data.description import TopicDescription, describe
-from tools.measure.data.formats import (
-    Check,
-    CheckedStep,
-    CountedRun,
-    Evidence,
-    StageListing,
-    Timings,
-)
-from tools.measure.data.store import data_file, read_stored, stage_file
-from tools.measure.timing import bench, nsight
+from tools.measure.data.formats import Evidence, StageListing, Timings
+from tools.measure.data.store import data_file, load_topic, read_stored, stage_file
+from tools.measure.timing import bench, checks, estimate, nsight
+from tools.run import gpus
 from tools.setup import build, gpu
-
-
-def first_run(verdict: Verdict) -> CountedRun | None:
-    """The counters of the run that all steps of a topic have in common."""
-    if not verdict.runs:
-        return None
-    run = verdict.runs[0]
-    registers = max((kernel.registers for kernel in run.kernels), default=0)
-    counters = {**run.counters, "launches": len(run.kernels), "registers": registers}
-    return CountedRun(run.label, counters)
-
-
-def check_record(topic: Topic, verdicts: Mapping[str, Verdict], solutions: bool) -> Check:
-    sources = bench.sources_of(topic.steps, solutions)
-    steps = [
-        CheckedStep(
-            step.id,
-            step.title,
-            verdicts[step.id].status,
-            bench.fingerprint(grading.Answer(solution=solutions).source(step)),
-            first_run(verdicts[step.id]),
-            sources[step.id],
-        )
-        for step in topic.steps
-    ]
-    return Check(topic.id, topic.title, solutions, steps)
-
-
-def check_topics(topics: Sequence[Topic], solutions: bool) -> dict[str, Verdict]:
-    steps = [step for topic in topics for step in topic.steps]
-    verdicts = {}
-    for verdict in grading.grade_all(steps, grading.Answer(solution=solutions)):
-        verdicts[verdict.id] = verdict
-        if verdict.status != "not-started":
-            grading.show_line(verdict)
-    return verdicts
 
 
 def is_worth_timing(verdict: Verdict) -> bool:
@@ -93,6 +51,9 @@ def evidence_record(topic: Topic, timings: Timings) -> Evidence:
 def show_failures(timings: Timings) -> None:
     for failure in timings.failures:
         warn(f"{failure.id} is wrong at {failure.case}: {failure.message}")
+    for failure in timings.unestimated or ():
+        case = f" at {failure.case}" if failure.case else ""
+        warn(f"{failure.id} has no estimate{case}: {failure.message}")
 
 
 def time_topic(root: Path, topic: Topic, steps: Sequence[Step], solutions: bool) -> Timings | None:
@@ -131,19 +92,13 @@ def list_topics(root: Path, topics: Sequence[Topic]) -> None:
             records.write(path, replace(listing, title=stage.title, topics=ids))
 
 
-def measure(root: Path, topics: Sequence[Topic], solutions: bool) -> bool:
-    """False when a solution failed, or a benchmark did. An unsolved step is no failure here."""
-    verdicts = check_topics(topics, solutions)
-    list_topics(root, topics)
-    for topic in topics:
-        records.write(data_file(root, topic.id, "check"), check_record(topic, verdicts, solutions))
-    sound = not solutions or grading.all_done(list(verdicts.values()))
-    if not gpu.usable():
-        note("No GPU to use, so the timings in the report are recorded ones, and say so.")
-        return sound
+def measure_on_gpu(
+    root: Path, topics: Sequence[Topic], verdicts: Mapping[str, Verdict], solutions: bool
+) -> bool:
     steps = steps_to_time(topics, verdicts)
     bench.build_benchmarks(steps, solutions)
     timed: dict[Topic, Timings] = {}
+    sound = True
     for topic in topics:
         if chosen := [step for step in topic.steps if step in steps]:
             timings = time_topic(root, topic, chosen, solutions)
@@ -151,3 +106,36 @@ def measure(root: Path, topics: Sequence[Topic], solutions: bool) -> bool:
             timed |= {topic: timings} if timings else {}
     profile_topics(root, timed)
     return sound
+
+
+def steps_to_estimate(root: Path, topic: Topic) -> list[Step]:
+    """Those that pass, and lack a measured time or the figures for the bottleneck question."""
+    stored = load_topic(root, topic.id)
+    if not stored or not topic.benchmark:
+        return []
+    measured = {each.id for each in stored.bench.results if not each.estimated}
+    if stored.description.bottlenecks:
+        measured &= {each.id for each in stored.nsight.results}
+    passed = {step.id for step in stored.steps if step.status == "passed"}
+    return [step for step in topic.steps if step.id in passed - measured]
+
+
+def check_and_measure(root: Path, topics: Sequence[Topic], solutions: bool, on_gpu: bool) -> bool:
+    """False when a solution failed, or a benchmark did. An unsolved step is no failure here."""
+    verdicts = checks.check_topics(topics, solutions)
+    list_topics(root, topics)
+    for topic in topics:
+        record = checks.check_record(topic, verdicts, solutions)
+        records.write(data_file(root, topic.id, "check"), record)
+    timed_soundly = not on_gpu or measure_on_gpu(root, topics, verdicts, solutions)
+    return timed_soundly and (not solutions or grading.all_done(list(verdicts.values())))
+
+
+def estimate_the_rest(
+    root: Path, topics: Sequence[Topic], solutions: bool, profile: gpus.Profile
+) -> None:
+    """Estimates have files of their own, so that none can replace a measurement."""
+    steps = [step for topic in topics for step in steps_to_estimate(root, topic)]
+    for timings in estimate.estimate(topics, steps, solutions, profile, pictures=True):
+        show_failures(timings)
+        records.write(data_file(root, timings.topic, "estimate"), timings)
