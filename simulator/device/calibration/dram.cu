@@ -17,6 +17,30 @@ double cold_latency(bool shuffled, int blocks, int threads) {
   return chase_cycles(trail, blocks, threads, 512, 2048);
 }
 
+constexpr unsigned kRunVectors = 4 * kKB / sizeof(uint4), kRuns = kVectors / kRunVectors;
+
+// Each step waits for 4 KB in a row, at a random place.
+__global__ void load_runs(Probe probe, const uint4* data) {
+  unsigned step = blockIdx.x * probe.iterations;
+  const long long started = probe.start();
+#pragma unroll 1
+  for (int i = 0; i < probe.iterations; ++i) {
+    const uint4 vector = data[scramble(step, kRuns - 1) * kRunVectors + threadIdx.x];
+    step += 1 + (fold(vector) & probe.zero);
+    probe.keep(step);
+    __syncthreads();
+  }
+  probe.stop(started);
+}
+
+void run_latency() {
+  constexpr int kBlocks = 8;
+  const Probe probe = make_probe(2048);
+  flush_l2();
+  load_runs<<<kBlocks, kRunVectors>>>(probe, reinterpret_cast<const uint4*>(arena()));
+  record("dram_run_latency", read_cycles(probe, kBlocks), "cycles");
+}
+
 void latency() {
   record("dram_latency", cold_latency(true, sm_count(), 1), "cycles");
   record("dram_warp_latency", cold_latency(true, 8, kWarp), "cycles");
@@ -118,6 +142,6 @@ void latency_under_load() {
   record("dram_latency_at_90", latency_at(curve, 0.90 * peak), "cycles");
 }
 
-const Family family("dram", {streams, scattered, latency_under_load, latency});
+const Family family("dram", {streams, scattered, latency_under_load, run_latency, latency});
 
 }  // namespace

@@ -29,6 +29,16 @@ double dram_spread(const Constants& constants) {
   return (constants["dram_warp_latency"] / constants["dram_latency"] - 1) / (kHarmonic32 - 1);
 }
 
+// Neighbouring lines lie in one page of DRAM, and arrive together. The wait for 4 KB in a row is
+// that for the slowest of its pages.
+std::uint64_t lines_together(const Constants& constants) {
+  constexpr double kEuler = 0.5772, kLines = 4096.0 / kLineBytes;
+  const double harmonic =
+      1 + (constants["dram_run_latency"] / constants["dram_latency"] - 1) / dram_spread(constants);
+  const double pages = std::clamp(std::exp(harmonic - kEuler) - 0.5, 1.0, kLines);
+  return std::uint64_t{1} << std::lround(std::log2(kLines / pages));
+}
+
 }  // namespace
 
 FarMemory::FarMemory(const Constants& constants, double share,
@@ -45,6 +55,7 @@ FarMemory::FarMemory(const Constants& constants, double share,
                       {0.5, constants["dram_latency_at_50"]},
                       {0.75, constants["dram_latency_at_75"]},
                       {0.9, constants["dram_latency_at_90"]}},
+      lines_together_(lines_together(constants)),
       most_in_flight_(constants["sm_bytes_in_flight"]),
       own_lines_(constants["l2_bytes"] * share) {
   const auto rate = [&](const std::string& name, double part) {
@@ -114,7 +125,9 @@ double FarMemory::fetch(Line line, double now) {
   // The latencies under load include a wait in the queue.
   const double idle = dram_latencies_[0].second;
   const double latency = std::max(start - now + idle, dram_latency());
-  return entry.ready = now + latency - dram_latency() * dram_spread_ * (1 + std::log(draw(~key)));
+  return entry.ready =
+             now + latency -
+             dram_latency() * dram_spread_ * (1 + std::log(draw(~(line.number / lines_together_))));
 }
 
 double FarMemory::write_back(Line line, double now) {

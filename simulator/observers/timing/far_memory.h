@@ -73,6 +73,7 @@ class FarMemory {
   Rate port_load_, port_store_, l2_load_, l2_store_, l2_partial_store_;
   double l2_atomic_, l2_latency_, l2_spread_, dram_spread_, atomic_latency_;
   std::vector<std::pair<double, double>> dram_latencies_;  // by load, from 0 to 1
+  std::uint64_t lines_together_;
   double most_in_flight_;
 
   Server in_, out_, l2_, dram_;

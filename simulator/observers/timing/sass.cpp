@@ -50,6 +50,7 @@ SassInstruction instruction_in(std::string_view text) {
   }
   std::string_view name = take_until(text, " ");
   instruction.opcode = take_until(name, ".");
+  if (starts_with(instruction.text, "@!PT ")) instruction.opcode = "NOP";  // it never has a lane
   while (!name.empty()) instruction.modifiers.emplace_back(take_until(name, "."));
   while (!text.empty()) instruction.operands.emplace_back(take_until(text, ","));
   return instruction;

@@ -1,5 +1,8 @@
 #include "observers/timing/sharing.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace warpsim::timing {
 namespace {
 
@@ -7,6 +10,9 @@ namespace {
 unsigned in_pairs(unsigned sectors) {
   return sectors | (sectors & 0x5) << 1 | (sectors & 0xA) >> 1;
 }
+
+// A sector that was asked for no more than this many requests ago is still on its way.
+constexpr std::uint32_t kRequestsInFlight = 4;
 
 // With fewer of their bytes stored, sectors are taken to be written in part.
 constexpr double kWhollyWritten = 0.75;
@@ -17,75 +23,95 @@ double ratio(double part, double whole, double otherwise) {
 
 }  // namespace
 
-// Blocks that are cut short bring in less, so the cache is cut down with them.
 Sharing::Sharing(const Constants& constants, BufferNumbers& buffers, const Plan& plan)
     : constants_(constants),
       buffers_(buffers),
       plan_(plan),
-      capacity_(constants["l2_bytes"] / kLineBytes * plan.of_each),
+      capacity_(constants["l2_bytes"] / kLineBytes),
       counts_(BufferNumbers::kMost) {}
 
-Sharing::Held& Sharing::find(std::uint64_t line) {
-  constexpr std::size_t kLines = std::tuple_size_v<Page>;
-  Page& page = pages_[line / kLines];
-  Held& held = page[line % kLines];
-  // Blocks of one wave run together on a GPU, however far apart they run here.
-  const bool together =
-      started_ - held.block < plan_.wave && held.block != started_ && plan_.of_each < 1;
-  if (held.block == 0 || (fills_ - held.used > capacity_ && !together)) {
-    held = {};
-    const auto is_recent = [&](const Held& other) {
-      return other.block != 0 && fills_ - other.used < plan_.wave * kWarpSize;
-    };
-    held.lone = !is_recent(page[(line - 1) % kLines]) && !is_recent(page[(line + 1) % kLines]);
-    ++fills_;
-  }
-  if (std::exchange(held.block, started_) != started_) held.loaded = held.stored = 0;
-  held.used = fills_;
-  return held;
-}
-
-void Sharing::load(Held& held, Line line, Counts& counts) const {
-  const unsigned touched = line.sectors & ~(held.loaded | held.stored);
-  const unsigned missing = in_pairs(touched & ~held.present) & ~held.present;
-  // A sector that another block of the wave has just asked for may still be on its way.
-  const bool on_its_way = held.filled_by != 0 && held.filled_by != started_ &&
-                          (held.filled_by - 1) / plan_.wave == (started_ - 1) / plan_.wave;
-  counts.loads += lane_count(touched);
-  held.awaited |= touched & missing;
-  counts.cold += lane_count(touched & (on_its_way ? held.awaited : missing));
-  counts.fetched += lane_count(missing);
-  if (missing != 0 && held.lone && held.present == 0) ++counts.lone_fetches;
-  if (missing != 0) held.filled_by = started_;
-  held.loaded |= touched;
-  held.present |= missing;
-}
-
-void Sharing::store(Held& held, Line line, Counts& counts) {
-  const unsigned dirtied = line.sectors & ~held.dirty;
-  counts.stores += lane_count(line.sectors & ~held.stored);
-  counts.dirtied += lane_count(dirtied);
-  counts.unfetched += lane_count(dirtied & ~held.present);
-  if (dirtied != 0 && held.lone && held.dirty == 0) ++counts.lone_dirtied;
-  held.stored |= line.sectors;
-  held.dirty |= line.sectors;
-  held.present |= line.sectors;
+void Sharing::on_block_start(const Block& block) {
+  if (started_++ % plan_.wave == 0) play_wave();
+  for (const Warp& warp : block.warps) requests_[warp.slot] = 0;
 }
 
 void Sharing::on_request(const Request& request) {
   if (!is_global_traffic(request)) return;
   const unsigned buffer = buffers_[request.target.allocation];
-  Counts& counts = counts_[buffer][started_ > (plan_.blocks + 1) / 2 ? 1 : 0];
+  const bool late = started_ > (plan_.blocks + 1) / 2;
+  const std::uint32_t time = ++requests_[request.warp.slot];
   lines_.clear();
   add_lines(lines_, 0, request, buffer);
   for (const Line line : lines_) {
-    Held& held = find(line.number);
-    if (request.kind != AccessKind::kStore) load(held, line, counts);
-    if (request.kind != AccessKind::kLoad) store(held, line, counts);
+    Held& held = pages_[line.number / kPageLines][line.number % kPageLines];
+    if (std::exchange(held.block, started_) != started_) held.loaded = held.stored = 0;
+    const auto touch = [&](std::uint8_t& earlier, unsigned known, bool stores) {
+      const unsigned sectors = line.sectors & ~known;
+      if (sectors != 0) touches_.push_back({{line.number, sectors, buffer}, time, stores, late});
+      earlier |= sectors;
+    };
+    if (request.kind != AccessKind::kStore) touch(held.loaded, held.loaded | held.stored, false);
+    if (request.kind != AccessKind::kLoad) touch(held.stored, held.stored, true);
   }
   if (request.kind != AccessKind::kLoad) {
-    counts.stored_bytes += lane_count(request.shape->leaders) * request.shape->bytes;
+    counts_[buffer][late ? 1 : 0].stored_bytes +=
+        lane_count(request.shape->leaders) * request.shape->bytes;
   }
+}
+
+void Sharing::play_wave() {
+  ++waves_;
+  std::stable_sort(touches_.begin(), touches_.end(),
+                   [](const Touch& a, const Touch& b) { return a.time < b.time; });
+  for (const Touch& touch : touches_) {
+    (touch.stores ? store : load)(find(touch.line.number), touch,
+                                  counts_[touch.line.buffer][touch.late ? 1 : 0]);
+  }
+  touches_.clear();
+}
+
+Sharing::Held& Sharing::find(std::uint64_t line) {
+  Page& page = pages_[line / kPageLines];
+  Held& held = page[line % kPageLines];
+  // From one wave to the next, the parts of the blocks that were cut off pass through too.
+  const double room = held.wave == waves_ ? capacity_ : capacity_ * plan_.of_each;
+  if (held.wave != waves_) held.awaited = 0;
+  if (held.wave == 0 || fills_ - held.used > room) {
+    const auto is_recent = [&](std::uint64_t other) {
+      const Held& neighbour = page[other % kPageLines];
+      return neighbour.wave != 0 && fills_ - neighbour.used < plan_.wave * kWarpSize;
+    };
+    held.present = held.dirty = held.awaited = 0;
+    held.lone = !is_recent(line - 1) && !is_recent(line + 1);
+    ++fills_;
+  }
+  held.wave = waves_;
+  held.used = fills_;
+  return held;
+}
+
+void Sharing::load(Held& held, const Touch& touch, Counts& counts) {
+  const unsigned sectors = touch.line.sectors;
+  const unsigned missing = in_pairs(sectors & ~held.present) & ~held.present;
+  if (touch.time - held.asked > kRequestsInFlight) held.awaited = 0;
+  if (missing != 0) held.asked = touch.time;
+  held.awaited |= sectors & missing;
+  counts.loads += lane_count(sectors);
+  counts.cold += lane_count(sectors & held.awaited);
+  counts.fetched += lane_count(missing);
+  if (missing != 0 && held.lone && held.present == 0) ++counts.lone_fetches;
+  held.present |= missing;
+}
+
+void Sharing::store(Held& held, const Touch& touch, Counts& counts) {
+  const unsigned sectors = touch.line.sectors;
+  const unsigned dirtied = sectors & ~held.dirty;
+  counts.stores += lane_count(sectors);
+  counts.dirtied += lane_count(dirtied);
+  counts.unfetched += lane_count(dirtied & ~held.present);
+  if (dirtied != 0 && held.lone && held.dirty == 0) ++counts.lone_dirtied;
+  held.dirty |= sectors;
+  held.present |= sectors;
 }
 
 // The rest of the launch is taken to go as the second half of the blocks did, which found the cache
@@ -112,7 +138,8 @@ Sharing::Counts Sharing::whole_launch(unsigned buffer) const {
   return all;
 }
 
-std::vector<SectorCost> Sharing::costs() const {
+std::vector<SectorCost> Sharing::costs() {
+  play_wave();
   std::vector<Counts> buffers;
   double fetched = 0, dirtied = 0;
   for (unsigned buffer = 0; buffer < buffers_.all().size(); ++buffer) {

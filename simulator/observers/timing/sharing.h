@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "machine/observer.h"
+#include "observers/beside.h"
 #include "observers/timing/far_memory.h"
 #include "observers/timing/lines.h"
 
@@ -24,21 +25,31 @@ class Sharing final : public Observer {
 
   Sharing(const Constants& constants, BufferNumbers& buffers, const Plan& plan);
 
-  void on_block_start(const Block& /*block*/) override { ++started_; }
+  void on_block_start(const Block& block) override;
   void on_request(const Request& request) override;
 
   // By buffer, for all that have a number by now.
-  [[nodiscard]] std::vector<SectorCost> costs() const;
+  std::vector<SectorCost> costs();
 
  private:
+  static constexpr std::size_t kPageLines = 8;
+
+  // The sectors of a line that a block loads, or stores, for the first time.
+  struct Touch {
+    Line line;
+    std::uint32_t time;  // how many requests its warp had made
+    bool stores;
+    bool late;  // in the second half of the blocks
+  };
+
   struct Held {
-    std::uint32_t used = 0;       // the count of fills then
-    std::uint32_t block = 0;      // that touched it last, as counted by started_; 0 for none
-    std::uint32_t filled_by = 0;  // likewise
+    std::uint32_t block = 0;              // that touched it last, as counted by started_
+    std::uint8_t loaded = 0, stored = 0;  // by that block
     std::uint8_t present = 0, dirty = 0;
-    std::uint8_t loaded = 0, stored = 0;  // by `block`
-    std::uint8_t awaited = 0;             // those whose first touch went to DRAM
-    bool lone = false;                    // neither of its neighbours was in the cache
+    std::uint32_t wave = 0, used = 0;  // its last use, and the count of fills then
+    std::uint32_t asked = 0;           // the time of the last fetch, if in that wave
+    std::uint8_t awaited = 0;          // the sectors that it was for
+    bool lone = false;                 // neither of its neighbours was in the cache
   };
 
   // In sectors. A touch is a block's first of that sector.
@@ -47,18 +58,23 @@ class Sharing final : public Observer {
     double stores = 0, dirtied = 0, lone_dirtied = 0, unfetched = 0, stored_bytes = 0;
   };
 
+  // Blocks run here one after another, but a wave's run together on a GPU. So its touches are kept,
+  // and then played in the order of their times.
+  void play_wave();
   Held& find(std::uint64_t line);
-  void load(Held& held, Line line, Counts& counts) const;
-  static void store(Held& held, Line line, Counts& counts);
+  static void load(Held& held, const Touch& touch, Counts& counts);
+  static void store(Held& held, const Touch& touch, Counts& counts);
   [[nodiscard]] Counts whole_launch(unsigned buffer) const;
 
   const Constants& constants_;
   BufferNumbers& buffers_;
   Plan plan_;
   double capacity_;  // lines
-  using Page = std::array<Held, 32>;
+  using Page = std::array<Held, kPageLines>;
   std::unordered_map<std::uint64_t, Page> pages_;
-  std::uint32_t started_ = 0, fills_ = 0;
+  std::uint32_t started_ = 0, waves_ = 0, fills_ = 0;
+  Beside<std::uint32_t> requests_;  // by warp
+  std::vector<Touch> touches_;
   std::vector<std::array<Counts, 2>> counts_;  // by buffer, for each half of the blocks
   std::vector<Line> lines_;
 };

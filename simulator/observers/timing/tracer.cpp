@@ -94,8 +94,8 @@ void Tracer::count_wavefronts(Event& event, const Request& request) {
     known = {request.shape->serial, static_cast<std::uint8_t>(found.count),
              static_cast<std::uint8_t>(found.count - found.least)};
   }
-  event.wavefronts = known.wavefronts;
-  event.conflicts = known.conflicts;
+  event.wavefronts += known.wavefronts;
+  event.conflicts += known.conflicts;
 }
 
 void Tracer::on_request(const Request& request) {
@@ -103,45 +103,48 @@ void Tracer::on_request(const Request& request) {
   if (instruction.memory.async_proxy) return on_bulk_request(request);
   const bool is_mbarrier = open_ != nullptr || instruction.op == Op::kMbarrierTest;
   const bool lands = instruction.role == Role::kAsyncCopy && request.kind == AccessKind::kStore;
-  if (is_mbarrier || lands || request.continues || !request.is_traffic()) return;
-  const Flow::Index landmark = code_.site_at(instruction.ptx_line).landmark;
-  if (WarpTrace* trace = trace_of(request.warp);
-      trace != nullptr && landmark != Flow::kNone && moves_matrix(instruction)) {
-    trace->sightings.push_back({landmark, kAllLanes});
+  WarpTrace* trace = trace_of(request.warp);
+  if (trace == nullptr || is_mbarrier || lands || !request.is_traffic()) return;
+  const LineUse& use = code_.site_at(instruction.ptx_line);
+  if (use.number == Flow::kNone) return;
+  if (!request.continues || trace->events.empty() || trace->events.back().site != use.number) {
+    if (use.landmark != Flow::kNone && moves_matrix(instruction))
+      trace->sightings.push_back({use.landmark, kAllLanes});
+    add_event(request.warp, instruction, Kind::kShared);
   }
-  Event* event = add_event(request.warp, instruction, Kind::kShared);
-  if (event == nullptr) return;
+  Event& event = trace->events.back();
+  add_request(event, trace->lines, request);
+  if (request.kind == AccessKind::kAtomic && !use.aggregated) {
+    event.collisions = std::max<unsigned>(event.collisions, collisions_in(*request.shape));
+  }
+}
 
-  std::vector<Line>& lines = trace_of(request.warp)->lines;
+// An instruction whose lanes reach several objects makes a request for each.
+void Tracer::add_request(Event& event, std::vector<Line>& lines, const Request& request) {
+  const AccessShape& shape = *request.shape;
+  const std::size_t first = lines.size();
   if (request.target.space == Space::kLocal) {
-    event->kind = Kind::kLocal;
+    event.kind = Kind::kLocal;
+    event.wavefronts += std::max(shape.bytes / 4, 1U);
     add_local_lines(lines, request);
-    event->wavefronts = std::max(request.shape->bytes / 4, 1U);
   } else if (request.target.space == Space::kConst || request.target.space == Space::kParam) {
-    event->kind = Kind::kConstant;
-    event->wavefronts = lane_count(request.shape->leaders);
+    event.kind = Kind::kConstant;
+    event.wavefronts += lane_count(shape.leaders);
   } else {
-    count_wavefronts(*event, request);
-    if (is_remote(request.warp, request.target)) {
-      Lanes<std::uint32_t> sectors;
-      event->kind = Kind::kRemoteShared;
-      event->sectors =
-          distinct_units(*request.shape, request.shape->leaders, 0, kSectorBytes, sectors);
-    }
-    if (is_global_traffic(request)) {
-      event->kind = Kind::kGlobal;
-      add_lines(lines, lines.size(), request, buffers_[request.target.allocation]);
-    }
+    count_wavefronts(event, request);
   }
-  event->lines = lines.size() - event->first_line;
+  if (is_remote(request.warp, request.target)) {
+    Lanes<std::uint32_t> sectors;
+    event.kind = Kind::kRemoteShared;
+    event.sectors += distinct_units(shape, shape.leaders, 0, kSectorBytes, sectors);
+  } else if (is_global_traffic(request)) {
+    event.kind = Kind::kGlobal;
+    add_lines(lines, first, request, buffers_[request.target.allocation]);
+  }
+  event.lines = lines.size() - event.first_line;
   unsigned sectors = 0;
-  for (std::size_t i = event->first_line; i < lines.size(); ++i)
-    sectors += lane_count(lines[i].sectors);
-  event->partial =
-      lane_count(request.shape->leaders) * request.shape->bytes < sectors * kSectorBytes;
-  if (request.kind == AccessKind::kAtomic && !code_.site_at(instruction.ptx_line).aggregated) {
-    event->collisions = collisions_in(*request.shape);
-  }
+  for (std::size_t i = first; i < lines.size(); ++i) sectors += lane_count(lines[i].sectors);
+  event.partial = lane_count(shape.leaders) * shape.bytes < sectors * kSectorBytes;
 }
 
 // The pieces of a bulk copy make one event.

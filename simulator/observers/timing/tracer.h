@@ -41,6 +41,7 @@ class Tracer final : public Observer {
   WarpTrace* trace_of(const Warp& warp);
   // Null if the warp is not traced, or the machine code has no such instruction.
   Event* add_event(const Warp& warp, const Instruction& instruction, Event::Kind kind);
+  void add_request(Event& event, std::vector<Line>& lines, const Request& request);
   void count_wavefronts(Event& event, const Request& request);
   void on_bulk_request(const Request& request);
   void on_mbarrier_change(const event::MbarrierChange& change);
