@@ -49,7 +49,7 @@ endfunction()
 # The machine and its observers, which need nothing of CUDA.
 file(GLOB reader_sources CONFIGURE_DEPENDS ptx/*.cpp decode/*.cpp)
 file(GLOB_RECURSE machine_sources CONFIGURE_DEPENDS
-  decode/arithmetic/*.cpp machine/*.cpp observers/*.cpp)
+  decode/arithmetic/*.cpp machine/*.cpp observers/*.cpp device/occupancy.cpp)
 warpsim_add_part(warpsim_reader -O1 ${reader_sources})
 warpsim_add_part(warpsim_machine -O2 ${machine_sources})
 add_library(warpsim_engine STATIC
@@ -63,7 +63,7 @@ include(unsupported.cmake)
 include(device/profiles.cmake)
 
 # The library that a program loads in place of the CUDA runtime.
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS report/*.cpp runtime/*.cpp device/*.cpp)
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS report/*.cpp runtime/*.cpp device/profile.cpp)
 set(patterns libraries/matrix.cpp)
 if(TARGET CUDA::cublas)
   list(APPEND patterns libraries/blas*.cpp)

@@ -13,18 +13,20 @@ namespace {
 
 constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kLongestName = 48;
+constexpr double kBusy = 60;  // per cent
 constexpr double kSameTime = 0.05;
 
 std::string limit_text(const Estimate& estimate) {
   if (estimate.bound == "launch") return "mostly the cost of a launch";
   const auto busiest = std::find_if(estimate.units.begin(), estimate.units.end(),
                                     [&](const auto& unit) { return unit.name == estimate.unit; });
-  const std::string bound = estimate.bound == "balanced" ? "balanced" : estimate.bound + " bound";
-  const std::string idle = estimate.waves < 1 && estimate.bound == "latency"
-                               ? ", on " + counted(estimate.busy_sms, "SM")
-                               : "";
-  return bound + idle + ": " + estimate.unit + " " + std::to_string(std::lround(busiest->busy)) +
-         "% busy";
+  const std::string busy =
+      estimate.unit + " " + std::to_string(std::lround(busiest->busy)) + "% busy";
+  if (estimate.bound == "balanced") return "balanced: " + busy;
+  if (estimate.bound != "latency" || busiest->busy >= kBusy)
+    return estimate.bound + " bound: " + busy;
+  const std::string part = estimate.waves < 1 ? ", on " + counted(estimate.busy_sms, "SM") : "";
+  return "latency bound" + part + ": main stall " + estimate.stall;
 }
 
 // Three digits, and no exponent.

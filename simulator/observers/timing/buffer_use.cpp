@@ -28,9 +28,10 @@ void BufferWatch::on_request(const Request& request) {
         lane_count(request.shape->leaders) * request.shape->bytes;
   }
   if (std::exchange(last_[request.site], allocation) == allocation) return;
-  if (request.kind != AccessKind::kStore) use_.read.insert(allocation);
-  if (request.kind != AccessKind::kLoad) use_.written.insert(allocation);
-  if (steers) use_.steering.insert(allocation);
+  if (request.kind != AccessKind::kStore) use_.read.insert(allocation->address);
+  if (request.kind != AccessKind::kLoad) use_.written.insert(allocation->address);
+  use_.managed = use_.managed || allocation->kind == Allocation::Kind::kManaged;
+  if (steers) use_.steering.insert(allocation->address);
 }
 
 void BufferWatch::on_atomic(const Request& request) {

@@ -11,11 +11,13 @@
 
 namespace warpsim::timing {
 
-using Allocations = std::set<const Allocation*>;
+// By address, since a finding may outlive them.
+using Allocations = std::set<std::uint64_t>;
 
 struct BufferUse {
   Allocations read, written;
   Allocations steering;  // whose values decide a branch or an address
+  bool managed = false;  // any of them
 };
 
 class BufferWatch final : public Observer {

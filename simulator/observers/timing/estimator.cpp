@@ -16,12 +16,9 @@ constexpr double kAlike = 0.02;
 constexpr double kLongBlock = 1e5;
 
 std::string caveat_for(const Sampler& sampler, const BufferUse& use) {
-  const auto is_managed = [](const Allocation* each) {
-    return each->kind == Allocation::Kind::kManaged;
-  };
   if (sampler.printed()) return "The time of printf is left out.";
-  if (std::any_of(use.read.begin(), use.read.end(), is_managed) ||
-      std::any_of(use.written.begin(), use.written.end(), is_managed)) {
+  if (sampler.blocks_wait()) return "Its blocks wait for each other, and that wait is left out.";
+  if (use.managed) {
     return "Managed memory is taken to be on the GPU already: page faults are left out.";
   }
   return sampler.was_cut_short()

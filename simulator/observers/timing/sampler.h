@@ -37,6 +37,7 @@ class Sampler {
   }
   [[nodiscard]] const BufferWatch& watch() const { return watch_; }
   [[nodiscard]] bool was_cut_short() const { return cut_short_; }
+  [[nodiscard]] bool blocks_wait() const { return together_ && !request_.cooperative; }
   [[nodiscard]] bool printed() const { return printed_; }
 
   // Each block is cut short where all of them together would pass `budget`.

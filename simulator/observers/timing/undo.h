@@ -18,7 +18,11 @@ class Undo final : public Observer {
   Undo(const Undo&) = delete;
   Undo& operator=(const Undo&) = delete;
   ~Undo() override {
-    for (const Sector& each : saved_) std::memcpy(each.place, each.bytes.data(), each.size);
+    for (const auto& [allocation, offset, bytes] : saved_) {
+      // A cooperative launch frees its barrier as it ends.
+      if (!allocation->freed)
+        std::memcpy(allocation->data + offset, bytes.data(), size_at(*allocation, offset));
+    }
   }
 
   void on_request(const Request& request) override {
@@ -30,10 +34,14 @@ class Undo final : public Observer {
 
  private:
   struct Sector {
-    std::byte* place;
-    std::size_t size;
+    const Allocation* allocation;
+    std::size_t offset;
     std::array<std::byte, kSectorBytes> bytes;
   };
+
+  static std::size_t size_at(const Allocation& allocation, std::size_t offset) {
+    return std::min<std::size_t>(kSectorBytes, allocation.size - offset);
+  }
 
   void save(const Request& request) {
     const Allocation* allocation = request.target.allocation;
@@ -46,10 +54,8 @@ class Undo final : public Observer {
            at += kSectorBytes) {
         if (is_saved[at / kSectorBytes]) continue;
         is_saved[at / kSectorBytes] = true;
-        Sector& sector = saved_.emplace_back();
-        sector.place = allocation->data + at;
-        sector.size = std::min<std::size_t>(kSectorBytes, allocation->size - at);
-        std::memcpy(sector.bytes.data(), sector.place, sector.size);
+        saved_.push_back({allocation, at, {}});
+        std::memcpy(saved_.back().bytes.data(), allocation->data + at, size_at(*allocation, at));
       }
     }
   }

@@ -10,11 +10,11 @@
 namespace warpsim {
 namespace {
 
-PutOff::BufferSet buffers_of(const timing::Allocations& allocations) {
+PutOff::BufferSet buffers_of(const timing::Allocations& allocations, Memory& memory) {
   PutOff::BufferSet buffers;
-  for (const Allocation* each : allocations) {
-    buffers.insert(
-        std::const_pointer_cast<Buffer>(static_cast<const Buffer*>(each)->shared_from_this()));
+  for (const std::uint64_t address : allocations) {
+    Buffer* buffer = memory.find(address);
+    if (buffer != nullptr && !buffer->freed) buffers.insert(buffer->shared_from_this());
   }
   return buffers;
 }
@@ -42,9 +42,9 @@ timing::Finding find(Work& work, const LoadedKernel& kernel, LaunchRequest reque
   }
   timing::Estimator& estimator = kernel.assembler->estimator(*kernel.kernel);
   PutOff& put_off = work.queue->put_off();
-  if (!put_off.empty()) put_off.settle(buffers_of(estimator.steering(request, memory)));
+  if (!put_off.empty()) put_off.settle(buffers_of(estimator.steering(request, memory), memory));
   timing::Finding finding = estimator.estimate(request, memory);
-  if (put_off.is_stale(buffers_of(finding.use.steering))) {
+  if (put_off.is_stale(buffers_of(finding.use.steering, memory))) {
     auto doubted = std::make_shared<Estimate>(*finding.estimate);
     doubted->caveat =
         "Its branches or addresses depend on the results of work that was too large to run.";
@@ -71,7 +71,10 @@ bool estimate_launch(Work& work, const LoadedKernel& kernel, const LaunchRequest
     work.duration = estimate.ms * 1e6 - timing::Constants(rt.settings.gpu)["launch_us"] * 1e3;
     work.load =
         std::min(std::max({estimate.waves, estimate.memory / 100, estimate.compute / 100}), 1.0);
-    later = {buffers_of(finding.use.read), buffers_of(finding.use.written), finding.work, {}};
+    later = {buffers_of(finding.use.read, rt.memory),
+             buffers_of(finding.use.written, rt.memory),
+             finding.work,
+             {}};
   } catch (const timing::NoEstimate& reason) {
     launch.no_estimate = reason.what();
   }

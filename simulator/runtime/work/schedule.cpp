@@ -34,7 +34,8 @@ void Schedule::issued(Work& work) {
   // A graph is one call, counted at the empty work that ends it.
   const bool is_event = work.task->is(Kind::kEventRecord) || work.task->is(Kind::kEventWait);
   if (work.task->operation().has_value() != work.from_graph && !is_event) {
-    host_time_ += nanoseconds("launch_host");
+    work.start_time = host_time_ = std::max(host_time_, next_call_);
+    next_call_ = host_time_ + nanoseconds("launch_host");
   }
 }
 
@@ -52,7 +53,7 @@ void Schedule::ran(Work& work) {
 }
 
 void Schedule::host_waited_for(const Work& work) {
-  host_time_ = std::max(host_time_, work.end_time);
+  host_time_ = std::max({host_time_, next_call_, work.end_time});
   if (waiting_ > 0) return;
   for (Engines& each : engines_) {
     for (Engine* engine : {&each.multiprocessors, &each.upload, &each.download, &each.bus}) {

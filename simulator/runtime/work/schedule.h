@@ -55,6 +55,7 @@ class Schedule {
   timing::Constants constants_;
   std::array<Engines, kDeviceCount> engines_;
   double host_time_ = 0;
+  double next_call_ = 0;       // when the host is done with its last launch or copy
   std::uint64_t waiting_ = 0;  // work that has been issued and not run
   bool watched_ = false;
 };
