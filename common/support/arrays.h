@@ -25,7 +25,8 @@ bool outputs_are_judged();
 template <typename T>
 class DeviceArray : private DeviceBuffer<T> {
  public:
-  using DeviceBuffer<T>::operator T*;
+  // With a using-declaration, nvcc hands GCC 13 a name that it does not know.
+  operator T*() const { return DeviceBuffer<T>::operator T*(); }
   using DeviceBuffer<T>::bytes;
   using DeviceBuffer<T>::data;
   using DeviceBuffer<T>::size;

@@ -39,6 +39,11 @@ __global__ void ffma_load(Probe probe) {
   probe.stop(started);
 }
 
+void hold_up(int us) {
+  static const long long cycles_per_us = attribute(cudaDevAttrClockRate) / 1000;
+  wait_cycles<<<1, 1>>>(us * cycles_per_us);
+}
+
 double median_after(const std::function<void()>& before, const std::function<void()>& work,
                     int runs) {
   cudaEvent_t start, stop;
@@ -99,11 +104,16 @@ void flush_l2() {
 }
 
 double median_ns(const std::function<void()>& work, int head_start_us) {
-  static const long long cycles_per_us = attribute(cudaDevAttrClockRate) / 1000;
-  return median_after([=] { wait_cycles<<<1, 1>>>(head_start_us * cycles_per_us); }, work, 7);
+  return median_after([=] { hold_up(head_start_us); }, work, 7);
 }
 
-double cold_ns(const std::function<void()>& work) { return median_after(flush_l2, work, 31); }
+double cold_ns(const std::function<void()>& work) {
+  const auto prepare = [] {
+    hold_up(500);
+    flush_l2();
+  };
+  return median_after(prepare, work, 101);
+}
 
 Probe make_probe(int iterations) {
   static long long* const cycles = allocate<long long>(kMostBlocks);

@@ -68,7 +68,7 @@ bool estimate_launch(Work& work, const LoadedKernel& kernel, const LaunchRequest
   try {
     const timing::Finding finding = find(work, kernel, request);
     const Estimate& estimate = *(launch.estimate = finding.estimate);
-    work.duration = estimate.ms * 1e6 - timing::Constants(rt.settings.gpu)["launch_us"] * 1e3;
+    work.duration = estimate.ms * 1e6 - timing::Constants(rt.settings.gpu)["cold_launch_us"] * 1e3;
     work.load =
         std::min(std::max({estimate.waves, estimate.memory / 100, estimate.compute / 100}), 1.0);
     later = {buffers_of(finding.use.read, rt.memory),

@@ -48,7 +48,7 @@ class Schedule {
     return 1e3 * constants_[name + "_us"];
   }
   [[nodiscard]] double event_nanoseconds() const {
-    return nanoseconds("launch") - nanoseconds("launch_gap");
+    return nanoseconds("cold_launch") - nanoseconds("launch_gap");
   }
 
   Context& context_;
