@@ -93,6 +93,7 @@ curandStatus_t generate(const char* name, Real* real, curandGenerator_t handle, 
         std::min<std::size_t>(count, std::numeric_limits<std::int64_t>::max()));
     const Matrix output(rt.memory, "the output", out, sizeof(Number) == 4 ? CUDA_R_32F : CUDA_R_64F,
                         rows, 1, 0);
+    if (rt.dry_run) return CURAND_STATUS_SUCCESS;
     const auto numbers = std::make_shared<std::vector<Number>>(count);
     const curandStatus_t status = real(generator.real, numbers->data(), count, parameters...);
     if (status == CURAND_STATUS_SUCCESS) {

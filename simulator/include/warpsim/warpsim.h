@@ -26,6 +26,8 @@ struct SourceLine {
   X(global_load_requests)                                                                       \
   X(global_load_sectors) /* 32-byte sectors */                                                  \
   X(global_load_bytes)   /* bytes that the lanes asked for */                                   \
+  X(global_load_sites)   /* load instructions that ran, however often */                        \
+  X(unfenced_load_bytes) /* after an atomic of the block, with no fence since */                \
   X(global_store_requests)                                                                      \
   X(global_store_sectors)                                                                       \
   X(global_store_bytes)                                                                         \
@@ -238,6 +240,8 @@ class Simulator {
   // Without checks, later launches run on all cores and count nothing. The only faults that they
   // raise are those that end them.
   virtual void set_checks(bool on) = 0;
+  // In a dry run, launches are validated and recorded, but no kernel runs, nor does cuRAND.
+  virtual void set_dry_run(bool on) = 0;
   // The fault as a person should read it, with its source lines quoted.
   [[nodiscard]] virtual std::string describe(const Fault& fault) const = 0;
   // What faults and profiles call the allocation that holds this address.

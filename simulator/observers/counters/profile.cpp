@@ -52,6 +52,7 @@ void add_global(Counters& counters, const Traffic& traffic) {
     return;
   }
   const bool load = traffic.kind == AccessKind::kLoad;
+  if (load && traffic.requests > 0) ++counters.global_load_sites;
   (load ? counters.global_load_requests : counters.global_store_requests) += traffic.requests;
   (load ? counters.global_load_sectors : counters.global_store_sectors) += traffic.cost;
   (load ? counters.global_load_bytes : counters.global_store_bytes) += traffic.bytes;
@@ -78,6 +79,7 @@ void add_memory(Counters& counters, const Instruction& instruction, const Memory
   counters.bulk_store_bytes += tally.bulk_store_bytes;
   counters.remote_shared_bytes += tally.remote_bytes;
   counters.early_load_bytes += tally.early_load_bytes;
+  counters.unfenced_load_bytes += tally.unfenced_load_bytes;
   const bool load = instruction.role == Role::kLoad || instruction.role == Role::kMatrixLoad;
   (load ? counters.local_load_requests : counters.local_store_requests) += tally.local_requests;
   counters.constant_load_requests += tally.constant_requests;

@@ -51,6 +51,7 @@ struct Context {
   std::mutex mutex;  // for all that follows, and for the parts that are built on it
   std::uint64_t seed, instruction_limit;
   bool checks = settings.checks;
+  bool dry_run = false;
   Journal journal;
   Memory memory;
   std::array<Device, kDeviceCount> devices;

@@ -48,6 +48,12 @@ class Controls final : public Simulator {
     entry.rt.checks = on;
   }
 
+  void set_dry_run(bool on) override {
+    const Entry entry;
+    entry.rt.queue.finish(entry.rt.queue.in_flight());
+    entry.rt.dry_run = on;
+  }
+
   [[nodiscard]] std::string describe(const Fault& fault) const override {
     return fault_text(fault);
   }

@@ -186,6 +186,7 @@ void KernelTask::prepare(Work& work) const {
 
 void KernelTask::run(Work& work) const {
   Context& rt = work.queue->context();
+  if (rt.dry_run) return rt.journal.launch_ended(work.id, {}, {});
   LaunchRequest request = request_;
   request.number = work.id;
   request.has_company = has_company(work);

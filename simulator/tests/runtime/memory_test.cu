@@ -213,6 +213,19 @@ CASE("attributes and occupancy") {
   OK(cudaFuncSetAttribute(with_shared, kOptIn, 47 << 10));
 }
 
+TEST_CASE("a dry run validates and records launches, and runs none" *
+          doctest::test_suite("simulator")) {
+  Array out(kN);
+  with_shared<<<1, kN, 4 << 10>>>(out);
+  warpsim::simulator()->set_dry_run(true);
+  const warpsim::Recording dry = record([&] { store<<<1 << 30, 1024>>>(out); });
+  expect("invalid-launch", [&] { HERE(store<<<1024, 2048>>>(out)); });
+  warpsim::simulator()->set_dry_run(false);
+  REQUIRE(dry.launches.size() == 1);
+  CHECK(dry.launches[0].grid.x == 1 << 30);
+  CHECK(out.all(kN - 1));
+}
+
 // On a GPU only a new process recovers from this, so there it runs by itself.
 TEST_CASE("a kernel's error is sticky" * doctest::test_suite("sticky")) {
   record([] {
