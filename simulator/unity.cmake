@@ -16,6 +16,9 @@ function(warpsim_compile_by_folder target)
     cmake_path(GET source PARENT_PATH folder)
     # The checks call each other for every request, so their folders are one unit.
     string(REGEX REPLACE "/observers/checks/[a-z]+$" "/observers/checks" folder "${folder}")
+    # These are too small to be worth the standard headers' time each.
+    string(REGEX REPLACE "/runtime/(base|work|graphs|streams|buffers|host)$" "/runtime"
+           folder "${folder}")
     cmake_path(GET folder FILENAME group)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
   endforeach()
