@@ -26,7 +26,7 @@ template <typename T>
 class DeviceArray : private DeviceBuffer<T> {
  public:
   // With a using-declaration, nvcc hands GCC 13 a name that it does not know.
-  operator T*() const { return DeviceBuffer<T>::operator T*(); }
+  operator T*() const { return data(); }
   using DeviceBuffer<T>::bytes;
   using DeviceBuffer<T>::data;
   using DeviceBuffer<T>::size;
