@@ -108,7 +108,7 @@ void FunctionBuilder::decode(const ptx::Instruction& text) {
   line_ = text.line;
   place_ = linker_.places().place_of(module_, text.location, place_);
   const int call = location_of_call(module_, text);
-  if (call != text.location && !in_library()) {
+  if (call != text.location && !place().in_library) {
     place_ = linker_.places().place_of(module_, call, place_);
   }
   Decoder decoder(*this, text);

@@ -38,7 +38,8 @@ class FunctionBuilder {
   void emit(Instruction instruction);
   Function& function() { return function_; }
   Linker& linker() { return linker_; }
-  [[nodiscard]] bool in_library() const { return linker_.places()[place_].in_library; }
+  // Of the instruction being decoded.
+  [[nodiscard]] const Place& place() const { return linker_.places()[place_]; }
 
  private:
   const ptx::Variable* find_variable(const std::string& name);

@@ -71,15 +71,20 @@ enum class Precision : std::uint8_t { kHalf, kSingle, kDouble, kTensor };
 
 enum class Ordering : std::uint8_t { kWeak, kVolatile, kRelaxed, kAcquire, kRelease, kAcqRel };
 
+// The threads that an atomic or a fence is for. To a kernel, .sys is as wide as .gpu.
+enum class Scope : std::uint8_t { kBlock, kCluster, kGrid };
+
 // How a memory instruction forms its address, and what it promises.
 struct MemoryOperand {
   ptx::Space space = ptx::Space::kGeneric;
   Ordering ordering = Ordering::kWeak;
-  bool system_scope = false;    // .sys
-  bool block_scope = false;     // .cta
+  bool system_scope = false;  // .sys
+  Scope scope = Scope::kGrid;
+  bool read_only = false;       // .nc
   bool own_block_only = false;  // .shared or .shared::cta, as against .shared::cluster
   bool wide = true;             // in[0] has 64 bits
   bool replaces = false;        // an atomic whose new value owes nothing to the old
+  bool swaps = false;           // exch or cas, as locks use
   bool async_proxy = false;     // a bulk copy or a wgmma, whose accesses outlast the instruction
   std::int64_t offset = 0;
 };

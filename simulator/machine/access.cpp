@@ -302,17 +302,18 @@ void store(const WarpContext& context, const Instruction& instruction, Space spa
 
 void update(const WarpContext& context, const Instruction& instruction, const Addresses& addresses,
             unsigned bytes, const std::function<void(unsigned, std::byte*)>& change) {
-  Route(context, instruction, AccessKind::kAtomic, instruction.memory.space, bytes, nullptr, 0)
+  std::array<std::byte, std::size_t{kWarpSize} * PendingCopy::kMaxBytes> found;
+  Route(context, instruction, AccessKind::kAtomic, instruction.memory.space, bytes, found.data(), 0)
       .follow(addresses, [&](const Request& request) {
         context.warp.grid->announce(event::AtomicStart{request});
         bool changed = false;
         for (const unsigned lane : EachLane(request.shape->lanes)) {
-          std::array<std::byte, PendingCopy::kMaxBytes> before{};
+          std::byte* before = &found[std::size_t{lane} * bytes];
           std::byte* data = request.data_of(lane);
           with_size(bytes, [&](auto size) {
-            std::memcpy(before.data(), data, size);
+            std::memcpy(before, data, size);
             change(lane, data);
-            changed = changed || std::memcmp(before.data(), data, size) != 0;
+            changed = changed || std::memcmp(before, data, size) != 0;
           });
         }
         show(request);

@@ -55,7 +55,7 @@ struct Request {
   const Target& target;
   const std::shared_ptr<AccessShape>& shape;  // never changed while someone else holds it
   std::size_t offset;                         // of the lowest address, in the target
-  const std::byte* values;                    // for a store
+  const std::byte* values;                    // that a store writes, or that an atomic has found
   std::uint32_t site;                         // see Step
   // Which factor of a wgmma, or which piece of a bulk copy. A store carries what its part loaded.
   std::uint32_t part;

@@ -130,6 +130,7 @@ void decode_atomic(Decoder& decoder) {
   instruction.mode = *chosen;
   instruction.target = static_cast<std::uint32_t>(type);
   instruction.memory.replaces = operation == Operation::kExch;
+  instruction.memory.swaps = instruction.memory.replaces || operation == Operation::kCas;
 }
 
 }  // namespace

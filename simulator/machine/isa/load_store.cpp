@@ -101,9 +101,11 @@ Handler for_element(ptx::Type type) {
 }
 
 ptx::Type take_access(Decoder& decoder, const ptx::Operand& data) {
-  // Libraries older than the memory model publish flags with the modifiers that bypass L1.
-  const bool uncached = decoder.take("cv") || (decoder.take_one_of({"cg", "wt"}).has_value() &&
-                                               decoder.builder().in_library());
+  // PTX ISA, "Cache Operators": they are hints, and make nothing atomic. But versions of CUB that
+  // are older than the memory model publish flags with those that bypass L1.
+  const bool uncached =
+      decoder.take_one_of({"cg", "cv", "wt"}).has_value() && decoder.builder().place().in_algorithm;
+  decoder.instruction().memory.read_only = decoder.take("nc");
   take_ordering(decoder, uncached ? Ordering::kVolatile : Ordering::kWeak);
   take_cache_hints(decoder);
   const auto vector = decoder.take_one_of({"v2", "v4"});
@@ -184,7 +186,7 @@ void take_ordering(Decoder& decoder, Ordering otherwise) {
       decoder.take_one_of({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
   memory.ordering = ordering ? static_cast<Ordering>(*ordering) : otherwise;
   const auto scope = decoder.take_one_of({"cta", "gpu", "sys", "cluster"});
-  memory.block_scope = scope == 0U;
+  memory.scope = scope == 0U ? Scope::kBlock : scope == 3U ? Scope::kCluster : Scope::kGrid;
   memory.system_scope = scope == 2U;
   decoder.take("mmio");
 }

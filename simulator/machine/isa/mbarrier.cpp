@@ -118,7 +118,7 @@ std::uint32_t pending_count(std::uint64_t token) { return bit_cast<State>(token)
 void take_barrier(Decoder& decoder, std::size_t operand, Role role, Ordering ordering) {
   decoder.address(operand, decoder.take_space());
   take_ordering(decoder, ordering);
-  decoder.instruction().memory.block_scope = true;
+
   decoder.instruction().role = role;
 }
 

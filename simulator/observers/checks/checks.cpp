@@ -84,6 +84,7 @@ class AllChecks final : public Checks {
   }
 
   Findings finish(const LaunchResult& result) override {
+    if (result.outcome == LaunchResult::Outcome::kCompleted) races_.on_launch_end();
     origins_.withdraw_reports(
         [&](const void* object) { return races_.found_race_on(object) || tiles_.names(object); });
     Findings findings{watch_.faults.take(), releases_early_};
@@ -102,7 +103,7 @@ class AllChecks final : public Checks {
     if (step.lanes == 0) return;
     switch (instruction.op) {
       case Op::kOther:
-        if (instruction.role == Role::kFence) order_.on_fence(warp, instruction.memory.block_scope);
+        if (instruction.role == Role::kFence) races_.on_fence(warp, step.lanes, instruction.memory);
         return;
       case Op::kProxyFence:
         return tiles_.on_proxy_fence();
@@ -184,7 +185,7 @@ class AllChecks final : public Checks {
   }
 
   void on(const event::BarrierArrival& arrival) {
-    order_.on_barrier_arrival(arrival.warp, arrival.number);
+    order_.on_barrier_arrival(arrival.warp, arrival.path.lanes, arrival.number);
   }
 
   void on(const event::BarrierRelease& release) {
@@ -195,7 +196,7 @@ class AllChecks final : public Checks {
 
   void on(const event::ClusterArrival& arrival) {
     check_cluster_arrival(watch_, arrival.warp, arrival.path);
-    order_.on_cluster_arrival(arrival.warp,
+    order_.on_cluster_arrival(arrival.warp, arrival.path.lanes,
                               arrival.path.instruction().memory.ordering != Ordering::kRelaxed);
   }
 
@@ -203,7 +204,9 @@ class AllChecks final : public Checks {
     races_.on_cluster_barrier_complete(release.cluster);
   }
 
-  void on(const event::ClusterDeparture& departure) { order_.on_cluster_wait(departure.warp); }
+  void on(const event::ClusterDeparture& departure) {
+    order_.on_cluster_wait(departure.warp, departure.lanes);
+  }
 
   void on(const event::CopyIssue& issue) {
     const Instruction& instruction = *issue.copy.instruction;

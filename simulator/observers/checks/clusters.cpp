@@ -26,16 +26,17 @@ bool knows_started(Watch& watch, const Warp& warp, const Block& owner, const Hap
   start.next_release = watch[*owner.cluster].first_release;
   return std::any_of(owner.warps.begin(), owner.warps.end(), [&](const Warp& each) {
     start.warp = each.index;
-    return order.precedes(start, 0, warp, 0);
+    return order.any_precedes(start, kAllLanes, warp, kAllLanes);
   });
 }
 
 // One thread that waits is enough to keep the block's memory.
 bool was_awaited(Watch& watch, const Visit& visit, const Block& owner, const HappensBefore& order) {
   return visit.phase < watch[owner].cluster_phases_seen ||
-         watch[owner].polled.count(visit.flag) != 0 ||
-         std::any_of(owner.warps.begin(), owner.warps.end(),
-                     [&](const Warp& warp) { return order.precedes(visit.stamp, 0, warp, 0); });
+         watch[owner].looks.polled.count(visit.flag) != 0 ||
+         std::any_of(owner.warps.begin(), owner.warps.end(), [&](const Warp& warp) {
+           return order.any_precedes(visit.stamp, lane_bit(visit.lane), warp, kAllLanes);
+         });
 }
 
 }  // namespace

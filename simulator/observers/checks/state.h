@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -15,8 +14,7 @@
 #include "machine/shape.h"
 #include "observers/checks/async/state.h"
 #include "observers/checks/race/history.h"
-#include "observers/checks/race/lane_order.h"
-#include "observers/checks/race/releases.h"
+#include "observers/checks/race/state.h"
 #include "observers/checks/undefined/taint.h"
 
 namespace warpsim {
@@ -28,11 +26,6 @@ struct FrameShadow {
   std::vector<OriginId> locals;  // by byte
 
   std::vector<PendingSum> sums;  // by slot; empty until a wgmma runs
-};
-
-// What a warp's next flag or atomic will publish, to its own block and to the others.
-struct Fenced {
-  Release for_block = 0, for_grid = 0;
 };
 
 // See observers/checks/bypass.h.
@@ -49,10 +42,7 @@ struct CopyShadow {
 };
 
 struct WarpShadow {
-  std::uint32_t time = 1;
-  LaneOrder load_order, store_order;
-  View view;  // acquired since the last barrier
-  Fenced fenced;
+  WarpOrder order;
   AsyncWarpShadow async;
   LaneMask after_dependency = 0;  // see observers/checks/dependency.h
 
@@ -72,15 +62,10 @@ struct Visit {
 };
 
 struct BlockShadow {
-  std::uint32_t epoch = 0;
-  View view;
-  // At each barrier that waits for a given number of threads.
-  std::array<Release, Block::kBarriers> arrivals{};
+  BlockOrder order;
   AsyncBlockShadow async;
   History history;  // of shared memory; rank 0 keeps a cluster's
-  bool has_polled = false;
-  std::unordered_map<const std::byte*, Mark> polled;  // the next mark, when it last looked
-  std::unordered_map<const std::byte*, Mark> drawn;   // likewise, when it last took a ticket
+  Looks looks;
 
   std::uint32_t cluster_phases_seen = 0;                  // by any of its threads
   std::map<std::pair<unsigned, unsigned>, Visit> visits;  // by the visitor's rank and warp

@@ -30,8 +30,13 @@ class Watch : public LaunchContext {
   }
 
   FaultLog faults;
+  const bool is_library_kernel = starts_in_library();  // one of Thrust or CUB
 
  private:
+  [[nodiscard]] bool starts_in_library() const {
+    const Place& start = place(request.kernel->entry->code.front().place);
+    return start.in_algorithm && start.line_id == 0;
+  }
   [[gnu::noinline]] static void start(const SharedArray& array, SharedShadow& shadow) {
     const std::size_t bytes = array.data.size();
     shadow.in_use = true;

@@ -10,7 +10,7 @@ void Counting::on_instruction(const Step& step) {
   tally.record(step.lanes, step.path);
   if (!step.warp.copies.empty()) tally.lanes_while_copying += lane_count(step.lanes);
   if (step.instruction.role == Role::kFence && step.lanes != 0 &&
-      !step.instruction.memory.block_scope) {
+      step.instruction.memory.scope != Scope::kBlock) {
     unfenced_[step.warp.block->slot] = false;
   }
 }
@@ -20,7 +20,7 @@ void Counting::count_unfenced(MemoryTally& tally, const Request& request) {
   const bool acquires =
       memory.ordering == Ordering::kAcquire || memory.ordering == Ordering::kAcqRel;
   bool& unfenced = unfenced_[request.warp.block->slot];
-  if (acquires && !memory.block_scope) {
+  if (acquires && memory.scope != Scope::kBlock) {
     unfenced = false;
   } else if (request.kind == AccessKind::kAtomic) {
     unfenced = true;

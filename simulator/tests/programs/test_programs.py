@@ -175,7 +175,12 @@ def test_runs_are_deterministic(run):
         ("refill_while_others_read", "__syncthreads() missing after the reads"),
         ("one_thread_sets_up", "__syncthreads() missing after the writes"),
         ("warp_barrier_for_the_wrong_half", "__syncwarp()"),
-        ("last_block_without_a_fence", "__threadfence()"),
+        ("last_block_without_a_fence", "Put a __threadfence() between it and the setting"),
+        ("last_block_without_a_second_fence", "Put a __threadfence() after the flag is read"),
+        ("last_block_with_a_fence_for_the_block", "does not reach other blocks"),
+        ("lanes_fence_together_but_never_meet", "a barrier must come between"),
+        ("first_holder_of_a_lock_does_not_acquire", "The lock is taken, but not acquired"),
+        ("read_only_load_after_a_barrier", "__ldg"),
     ],
 )
 def test_remedy_fits_the_race(run, name, words):
@@ -212,6 +217,13 @@ def test_work_ahead_of_the_wait_is_counted(run):
     assert all(kernel["dependent"] for kernel in kernels)
     assert [kernel["counters"]["early_load_bytes"] for kernel in kernels] == [512, 512, 0]
     assert [kernel["counters"]["launch_triggers"] for kernel in kernels] == [4, 4, 0]
+
+
+def test_an_algorithm_whose_ranges_overlap_races_at_its_call(run):
+    source = HERE / "right/thrust_by_key.cu"
+    (fault,) = run(source, "overlap")[1]["faults"]
+    assert (fault["kind"], Path(fault["file"]).name) == ("race", source.name)
+    assert source.read_text().splitlines()[fault["line"] - 1].endswith("// <- here")
 
 
 def test_one_barrier_is_advised_for_one_line(run):

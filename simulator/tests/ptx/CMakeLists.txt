@@ -1,13 +1,13 @@
-# Tests that need no CUDA: the parser's, the machine's, and a short run of the fuzzer.
+# Tests that need no CUDA: the parser's, the machine's, the race check's, and a short fuzz.
 set(specimen ${CMAKE_CURRENT_SOURCE_DIR}/specimen.ptx)
 
 add_library(ptx_test_support OBJECT exercise.cpp mutation.cpp)
 target_link_libraries(ptx_test_support PUBLIC warpsim_engine)
 
-add_executable(ptx_test parser_test.cpp machine_test.cpp)
+add_executable(ptx_test parser_test.cpp machine_test.cpp races_test.cpp)
 target_link_libraries(ptx_test PRIVATE ptx_test_support doctest::doctest)
 target_compile_definitions(ptx_test PRIVATE SPECIMEN="${specimen}")
-set_source_files_properties(parser_test.cpp machine_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(parser_test.cpp machine_test.cpp races_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(ptx_fuzz fuzz.cpp)
 target_link_libraries(ptx_fuzz PRIVATE ptx_test_support)

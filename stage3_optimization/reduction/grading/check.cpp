@@ -167,20 +167,13 @@ TECHNIQUE_CASE("each step removes a cost", true) {
   if (step() == Step::kUnrolled) expect_no_loop(pass);
 }
 
-TECHNIQUE_CASE("one launch, with a fence on each side", step() == Step::kOnePass) {
+TECHNIQUE_CASE("one launch", step() == Step::kOnePass) {
   const Run result = sum_exactly(100003);
   if (result.launches.size() > 1) {
     refuse(format("launches: %zu, but this step wants 1", result.launches.size()),
            "Let the block that draws the last ticket add the partial sums.",
            result.launches[1].where);
   }
-  // The race check demands each writer's fence, but lets a reader off.
-  const auto blocks = static_cast<double>(result.launches.front().grid.count());
-  if (result.value(counter::global_store_requests) < blocks) return;  // no totals are passed on
-  expect_at_least(
-      result, counter::fences, blocks + 1,
-      "Each block needs a fence before its ticket, and the last needs one after it too,\n"
-      "before it loads the totals: __threadfence(), or a ticket drawn with acquire.");
 }
 
 TEST_CASE("the same bits in any order of blocks" * when(step() == Step::kOnePass)) {

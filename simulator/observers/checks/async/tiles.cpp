@@ -110,7 +110,7 @@ LaneMask TileGuard::lanes_after(const AsyncOperation& operation, const Warp& war
   for (auto wait = waits.rbegin();
        rest != 0 && wait != waits.rend() && wait->completed > operation.group; ++wait) {
     if (wait->stamp.block != warp.block->number || wait->stamp.warp != warp.index) {
-      if (order.precedes(wait->stamp, 0, warp, 0)) return lanes;
+      if (order.any_precedes(wait->stamp, wait->lanes, warp, lanes)) return lanes;
       continue;
     }
     rest &= ~wait->lanes;

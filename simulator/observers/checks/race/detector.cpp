@@ -1,35 +1,55 @@
 #include "observers/checks/race/detector.h"
 
 #include <algorithm>
-
-#include "observers/checks/race/inspection.h"
+#include <cstring>
 
 namespace warpsim {
 namespace {
 
 constexpr std::size_t kMaxDeferredLoads = 1 << 14;
 
-Strength strength_of(const Request& request, const Place& place, bool has_polled) {
-  const Instruction& instruction = request.instruction;
-  const Ordering ordering = instruction.memory.ordering;
-  // `old = *p` before a loop of atomicCAS is safe: the atomic checks it.
-  if (ordering == Ordering::kWeak || request.kind == AccessKind::kStore) {
-    const bool plain = ordering == Ordering::kWeak && !instruction.uses.atomic;
-    const bool lands = instruction.role == Role::kAsyncCopy;
-    return plain || lands ? Strength::kPlain : Strength::kStrong;
+// `values` holds what a store will write, and what an atomic has found.
+bool changes_nothing(const Request& request) {
+  for (const unsigned lane : EachLane(request.shape->lanes)) {
+    if (std::memcmp(request.data_of(lane), request.value_of(lane), request.shape->bytes) != 0)
+      return false;
   }
-  const AccessShape& shape = *request.shape;
-  const bool reads_a_flag = instruction.uses.branch && lane_count(shape.leaders) == 1;
-  if (ordering != Ordering::kVolatile || instruction.uses.poll || reads_a_flag ||
-      place.in_library) {
-    return Strength::kStrong;
-  }
-  const bool steers = instruction.uses.branch || has_polled;
-  return steers ? Strength::kHint : Strength::kVolatile;
+  return true;
 }
 
+Strength strength_of(const Request& request, const Place& place) {
+  const Instruction& instruction = request.instruction;
+  const Uses& uses = instruction.uses;
+  const bool stores = request.kind == AccessKind::kStore;
+  if (stores && instruction.role == Role::kAsyncCopy) return Strength::kPlain;  // a copy lands
+  switch (instruction.memory.ordering) {
+    case Ordering::kWeak:  // `old = *p` before a loop of atomicCAS is safe: the atomic checks it
+      return uses.atomic ? Strength::kLook : Strength::kPlain;
+    case Ordering::kVolatile:
+      if (place.in_library || uses.poll) return Strength::kLook;
+      if (!uses.branch) return Strength::kVolatile;
+      return lane_count(request.shape->leaders) == 1 ? Strength::kLook : Strength::kHint;
+    default:
+      const bool looks =
+          request.kind == AccessKind::kLoad || uses.branch || changes_nothing(request);
+      return looks ? Strength::kLook : Strength::kAtomic;
+  }
+}
+
+}  // namespace
+
 // Marks the loads that were put off because there was no store that they could race with.
-void mark_deferred_loads(SharedShadow& shadow, History& history) {
+void RaceDetector::mark_deferred_loads(SharedShadow& shadow, const Block& block) {
+  History& history = history_of(block);
+  if (history.is_full()) {
+    std::vector<Pages*> all;
+    for (const Block* each : block.cluster->blocks) {
+      for (const auto& array : each->shared) {
+        if (array) all.push_back(&watch_[*array].pages);
+      }
+    }
+    history.compact(all);
+  }
   for (const DeferredLoad& load : shadow.deferred) {
     const Mark mark = history.mark_of(load.stamp);
     shadow.pages.keep_up_with(history.generation());
@@ -37,8 +57,6 @@ void mark_deferred_loads(SharedShadow& shadow, History& history) {
   }
   shadow.deferred.clear();
 }
-
-}  // namespace
 
 // The blocks of a cluster can reach each other's arrays, so they keep one history.
 History& RaceDetector::history_of(const Block& block) {
@@ -54,7 +72,7 @@ void RaceDetector::forget_shared_accesses(const Block& block) {
   }
 }
 
-RaceDetector::RaceDetector(Watch& watch) : watch_(watch), order_(watch), reporter_(watch) {
+RaceDetector::RaceDetector(Watch& watch) : watch_(watch), order_(watch), reporter_(watch, order_) {
   const std::vector<std::uint64_t> words = watch.parameter_words();
   std::uint64_t written = watch.request.kernel->entry->written_parameters;
   for (const std::uint64_t pointer : words) {
@@ -79,10 +97,18 @@ Stamp RaceDetector::stamp_of(const Request& request) const {
   if (copy_place_ && request.kind == AccessKind::kStore) stamp.place = *copy_place_;
   stamp.kind = request.kind;
   if (instruction.memory.ordering != Ordering::kWeak || instruction.uses.atomic) {
-    stamp.strength = strength_of(request, watch_.place(instruction.place),
-                                 watch_[*request.warp.block].has_polled);
-    stamp.block_scope = instruction.memory.block_scope && request.target.shared == nullptr;
+    stamp.strength = strength_of(request, watch_.place(instruction.place));
+    if (request.target.shared == nullptr) stamp.scope = instruction.memory.scope;
   }
+  // Thrust's `unique` reads through the read-only path what it compacts in place.
+  if (instruction.memory.read_only &&
+      !(watch_.is_library_kernel && watch_.place(instruction.place).in_algorithm)) {
+    stamp.trait = Trait::kReadOnly;
+  } else if (watch_.is_library_kernel && request.kind == AccessKind::kStore &&
+             request.target.shared == nullptr && changes_nothing(request)) {
+    stamp.trait = Trait::kIdle;
+  }
+  watch_[request.warp].order.lock.label(stamp, request.shape->lanes);
   return stamp;
 }
 
@@ -95,20 +121,57 @@ void RaceDetector::check(const Request& request, History& history, Pages& pages)
   const bool strong = stamp.strength != Strength::kPlain;
   const bool waits = strong && request.instruction.op == Op::kMbarrierTest;
   if (strong && !waits) order_.on_strong_access(request);
-  inspect({request, stamp, mark, history, pages, order_, reporter_, watch_[*request.warp.block]});
-  if (!strong) return;
+  inspect({request, stamp, mark, history, pages, order_, reporter_,
+           watch_[*request.warp.block].looks, sightings_, watch_.is_library_kernel});
   if (waits) order_.on_strong_access(request);
-  BlockShadow& block = watch_[*request.warp.block];
+  if (strong && request.kind != AccessKind::kLoad)
+    watch_[request.warp].order.lock.on_write(request);
+  if (strong && request.kind != AccessKind::kStore) note_look(request, history);
+}
+
+void RaceDetector::note_look(const Request& request, const History& history) {
+  const Instruction& instruction = request.instruction;
+  if (!instruction.uses.any) return;
+  Looks& looks = watch_[*request.warp.block].looks;
   const LaneMask leaders = request.shape->leaders;
-  if (request.kind == AccessKind::kAtomic && request.instruction.uses.any &&
-      request.target.shared == nullptr && lane_count(leaders) == 1) {
-    block.drawn[request.data_of(first_lane(leaders))] = history.next();
+  const std::byte* address = request.data_of(first_lane(leaders));
+  const bool global = request.target.shared == nullptr;
+  const bool ticket = request.kind == AccessKind::kAtomic && global && lane_count(leaders) == 1;
+  if (ticket) looks.drawn[address] = history.next_serial();
+  if (instruction.uses.poll) {
+    looks.has_polled = true;
+    looks.has_locked = looks.has_locked || instruction.memory.swaps;
+    for (const unsigned lane : EachLane(leaders))
+      looks.polled[request.data_of(lane)] = history.next_serial();
   }
-  if (!request.instruction.uses.poll) return;
-  block.has_polled = true;
-  for (const unsigned lane : EachLane(leaders)) {
-    block.polled[request.data_of(lane)] = history.next();
-  }
+  const bool acquiring = acquires(instruction.memory.ordering);
+  if (!ticket && !instruction.uses.poll && !acquiring) return;
+  looks.latest = {address,
+                  history.next_serial(),
+                  watch_.place_of(*request.warp.frame, instruction),
+                  instruction.uses.poll,
+                  global,
+                  std::nullopt};
+  if (acquiring) note_acquire(request.warp, request.shape->lanes, instruction.memory.scope);
+}
+
+// The writes that the block's latest look has seen now come before the lanes.
+void RaceDetector::note_acquire(const Warp& warp, LaneMask lanes, Scope scope) {
+  watch_[warp].order.lock.on_acquire(lanes, scope);
+  Looks& looks = watch_[*warp.block].looks;
+  Looks::Look& look = looks.latest;
+  if (look.address == nullptr || look.acquired >= scope) return;
+  look.acquired = scope;
+  if (look.in_global_memory && scope != Scope::kGrid) return;
+  looks.polled[look.address] = look.serial;
+  if (!look.in_global_memory) return;
+  Sighting& sighting = sightings_[look.address] = {order_.now(warp), lanes};
+  sighting.stamp.serial = look.serial;
+}
+
+void RaceDetector::on_fence(const Warp& warp, LaneMask lanes, const MemoryOperand& fence) {
+  if (fence.ordering != Ordering::kRelease) note_acquire(warp, lanes, fence.scope);
+  order_.on_fence(warp, lanes, fence);
 }
 
 void RaceDetector::on_shared_access(const Request& request) {
@@ -118,20 +181,22 @@ void RaceDetector::on_shared_access(const Request& request) {
   const bool plain_load =
       request.kind == AccessKind::kLoad && request.instruction.memory.ordering == Ordering::kWeak;
   if (plain_load && !shadow.stored) {
-    if (shadow.deferred.size() == kMaxDeferredLoads) mark_deferred_loads(shadow, history);
+    if (shadow.deferred.size() == kMaxDeferredLoads)
+      mark_deferred_loads(shadow, *request.warp.block);
     shadow.deferred.push_back({stamp_of(request), request.shape, request.offset});
     return;
   }
   shadow.stored = shadow.stored || request.kind != AccessKind::kLoad;
-  mark_deferred_loads(shadow, history);
+  mark_deferred_loads(shadow, *request.warp.block);
   check(request, history, shadow.pages);
+  lost_shared_history_ = lost_shared_history_ || history.has_lost();
 }
 
 std::optional<Stamp> RaceDetector::find_unordered(const Request& request) {
   SharedShadow& shadow = watch_[*request.target.shared];
   History& history = history_of(*request.warp.block);
   if (request.kind != AccessKind::kLoad) {
-    mark_deferred_loads(shadow, history);
+    mark_deferred_loads(shadow, *request.warp.block);
   } else if (!shadow.stored) {
     return std::nullopt;
   }
@@ -143,6 +208,11 @@ std::optional<Stamp> RaceDetector::find_unordered(const Request& request) {
 void RaceDetector::on_global_access(const Request& request) {
   const Allocation& allocation = *request.target.allocation;
   if (request.kind == AccessKind::kLoad && !may_be_written(allocation)) return;
+  if (history_.is_full()) {
+    std::vector<Pages*> all;
+    for (auto& [owner, pages] : pages_) all.push_back(&pages);
+    history_.compact(all);
+  }
   check(request, history_,
         pages_.try_emplace(&allocation, allocation.size + skew_of(request.target)).first->second);
 }
@@ -160,9 +230,18 @@ void RaceDetector::on_cluster_barrier_complete(const Cluster& cluster) {
 void RaceDetector::on_block_start(const Block& block) {
   order_.on_block_start(block);
   forget_shared_accesses(block);
-  if (watch_[block].has_polled) watch_[block].polled = {};
-  watch_[block].has_polled = false;
-  if (!watch_[block].drawn.empty()) watch_[block].drawn = {};
+  Looks& looks = watch_[block].looks;
+  if (looks.latest.address != nullptr) looks = {};
+  for (const Warp& warp : block.warps) watch_[warp].order.lock = {};
+}
+
+void RaceDetector::on_launch_end() {
+  if (!history_.has_lost() && !lost_shared_history_ && !order_.has_guessed()) return;
+  if (Fault* fault = watch_.faults.add("limit", Place{}, 0, this)) {
+    fault->message = "the launch was not fully checked for races";
+    fault->note = "it ran to its end, but made more accesses or fences than the check remembers";
+    fault->remedy = "A race may have been missed. Check the kernel on a smaller problem.";
+  }
 }
 
 }  // namespace warpsim

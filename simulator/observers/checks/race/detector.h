@@ -6,9 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "observers/checks/race/history.h"
-#include "observers/checks/race/ordering.h"
-#include "observers/checks/race/reporter.h"
+#include "observers/checks/race/inspection.h"
 
 namespace warpsim {
 
@@ -21,9 +19,12 @@ class RaceDetector {
   void on_global_access(const Request& request);
   // For an access of the async proxy, which leaves no marks: a thread's that it races with.
   std::optional<Stamp> find_unordered(const Request& request);
+  void on_fence(const Warp& warp, LaneMask lanes, const MemoryOperand& fence);
   void on_barrier_complete(const Block& block, unsigned number);
   void on_cluster_barrier_complete(const Cluster& cluster);
   void on_block_start(const Block& block);
+
+  void on_launch_end();
 
   // Until called with nothing, stores count as made by the copy at `place`, which lands later.
   void attribute_stores_to(std::optional<std::uint32_t> place) { copy_place_ = place; }
@@ -36,12 +37,17 @@ class RaceDetector {
   [[nodiscard]] bool may_be_written(const Allocation& allocation) const;
   History& history_of(const Block& block);
   void forget_shared_accesses(const Block& block);
+  void mark_deferred_loads(SharedShadow& shadow, const Block& block);
+  void note_look(const Request& request, const History& history);
+  void note_acquire(const Warp& warp, LaneMask lanes, Scope scope);
   void check(const Request& request, History& history, Pages& pages);
 
   Watch& watch_;
   HappensBefore order_;
   RaceReporter reporter_;
   History history_;
+  Sightings sightings_;
+  bool lost_shared_history_ = false;
   std::unordered_map<const Allocation*, Pages> pages_;
   std::vector<const Allocation*> written_;  // through the kernel's parameters
   std::optional<std::uint32_t> copy_place_;

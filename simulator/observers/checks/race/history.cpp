@@ -6,9 +6,9 @@
 namespace warpsim {
 namespace {
 
-// These bound the memory of a long launch, at the price of missing a race between accesses that
-// are a million requests apart.
-constexpr std::size_t kMaxStamps = std::size_t{1} << 21;
+// With twice as many before the next compaction, their marks fit 32 bits. docs/simulator.md states
+// this limit.
+constexpr std::size_t kMaxStamps = 30'000'000;
 constexpr std::size_t kMaxSharedCells = std::size_t{1} << 18;
 constexpr Mark kLastMark = Mark{1} << 31;
 
@@ -36,6 +36,23 @@ void Page::split_cells(unsigned shift) {
   }
 }
 
+void Page::drop_overwritten_readers(const History& history) {
+  for (const Column column : {kReader, kOtherReader}) {
+    std::vector<Mark>& readers = columns_[column];
+    Mark left = 0;
+    for (std::size_t cell = 0; cell < readers.size(); ++cell) {
+      const Mark writer = get(kWriter, cell);
+      const bool overwritten = readers[cell] < writer && (writer & kSharedByMany) == 0 &&
+                               history.remembers(writer) &&
+                               history[writer].strength == Strength::kPlain;
+      left |= readers[cell] = overwritten ? 0 : readers[cell];
+    }
+    if (left != 0) continue;
+    readers = std::vector<Mark>();
+    views_[column] = kNoMarks.data();
+  }
+}
+
 void Pages::prepare(std::size_t index, unsigned shift) {
   if (index >= pages_.size()) pages_.resize(index + 1);
   if (pages_[index]) {
@@ -51,24 +68,67 @@ Mark History::mark_of(const Stamp& stamp) {
   for (std::size_t age = 1; age <= std::min(kRecent, stamps_.size()); ++age) {
     if (stamps_[stamps_.size() - age] == stamp) return next() - age * kMarksPerStamp;
   }
-  if (stamps_.size() == kMaxStamps) forget(kMaxStamps / 2);
-  stamps_.push_back(stamp);
+  stamps_.emplace_back(stamp).serial = next_serial_++;
   return next() - kMarksPerStamp;
 }
 
-void History::forget(std::size_t count) {
-  stamps_.erase(stamps_.begin(), stamps_.begin() + static_cast<std::ptrdiff_t>(count));
-  oldest_ += count * kMarksPerStamp;
+void History::forget() {
+  oldest_ = next();
+  stamps_.clear();
+  room_ = kLeastRoom;
   if (oldest_ >= kLastMark) {
-    stamps_.clear();
     oldest_ = kMarksPerStamp;
     ++generation_;
   }
-  if (stamps_.empty() && !writers_.empty()) writers_.clear();
+  if (!writers_.empty()) writers_.clear();
+}
+
+void History::compact(const std::vector<Pages*>& all) {
+  const auto each_mark = [&](auto visit) {
+    for (Pages* pages : all) pages->each_page([&](Page& page) { page.each_mark(visit); });
+    for (auto& [data, writers] : writers_) {
+      for (Writers& each : writers) visit(each.mark);
+    }
+  };
+  for (Pages* pages : all) {
+    pages->keep_up_with(generation_);
+    pages->each_page([&](Page& page) { page.drop_overwritten_readers(*this); });
+  }
+
+  std::vector<Mark> renumbered(stamps_.size());  // first whether it is in use
+  std::size_t cells = 0;
+  each_mark([&](const Mark& mark) {
+    ++cells;
+    if (remembers(mark)) renumbered[(mark - oldest_) / kMarksPerStamp] = 1;
+  });
+  const std::size_t used = std::count(renumbered.begin(), renumbered.end(), 1);
+  std::size_t excess = used - std::min(used, kMaxStamps);
+  has_lost_ = has_lost_ || excess > 0;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < stamps_.size(); ++i) {
+    if (std::exchange(renumbered[i], 0) == 0) continue;
+    if (excess > 0) {
+      --excess;
+    } else {
+      stamps_[kept] = stamps_[i];
+      renumbered[i] = ++kept * kMarksPerStamp;
+    }
+  }
+  each_mark([&](Mark& mark) {
+    const Mark first = remembers(mark) ? renumbered[(mark - oldest_) / kMarksPerStamp] : 0;
+    mark = first != 0 ? first + mark % kMarksPerStamp : 0;
+  });
+  stamps_.resize(kept);
+  oldest_ = kMarksPerStamp;
+  // The next compaction comes late enough to be a small part of the time.
+  room_ = std::clamp(kept + std::max(kept, cells / kMarksPerStamp), kLeastRoom, 2 * kMaxStamps);
 }
 
 std::vector<History::Writers>& History::writers_of(const std::byte* data) {
-  if (writers_.size() > kMaxSharedCells) writers_.clear();
+  if (writers_.size() > kMaxSharedCells) {
+    writers_.clear();
+    has_dropped_writers_ = true;
+  }
   return writers_[data];
 }
 

@@ -13,6 +13,8 @@
 
 namespace warpsim {
 
+class History;
+
 // One thread's access: a stamp's number, then kSharedByMany, then the lane. Later ones are larger.
 using Mark = std::uint32_t;
 constexpr Mark kSharedByMany = kWarpSize;  // several threads stored this same value
@@ -22,7 +24,15 @@ constexpr unsigned lane_of(Mark mark) { return mark % kWarpSize; }
 
 // Of readers, and of atomic updaters, two that are not ordered are kept: no later access can be by
 // the thread of both.
-enum Column : std::uint8_t { kWriter, kReader, kOtherReader, kUpdater, kOtherUpdater, kColumns };
+enum Column : std::uint8_t {
+  kWriter,
+  kReader,
+  kOtherReader,
+  kUpdater,
+  kOtherUpdater,
+  kReadOnlyReader,
+  kColumns
+};
 
 // The marks of 4 KB. Its cells are as wide as the narrowest access so far, and a column takes no
 // memory until it is used.
@@ -42,6 +52,16 @@ class Page {
   Mark* row(Column column, std::size_t cell) {
     if (!has(column)) make(column);
     return &columns_[column][cell];
+  }
+
+  // Drops the marks of plain loads that a later plain store has been checked against.
+  void drop_overwritten_readers(const History& history);
+  // Calls `visit(Mark&)` for each cell of each column in use.
+  template <class Visit>
+  void each_mark(Visit visit) {
+    for (std::vector<Mark>& column : columns_) {
+      for (Mark& mark : column) visit(mark);
+    }
   }
 
  private:
@@ -73,6 +93,13 @@ class Pages {
     generation_ = generation;
   }
 
+  template <class Visit>
+  void each_page(Visit visit) {
+    for (const std::unique_ptr<Page>& page : pages_) {
+      if (page) visit(*page);
+    }
+  }
+
  private:
   void prepare(std::size_t index, unsigned shift);
 
@@ -95,20 +122,32 @@ class History {
   [[nodiscard]] bool remembers(Mark mark) const { return mark >= oldest_; }
   const Stamp& operator[](Mark mark) const { return stamps_[(mark - oldest_) / kMarksPerStamp]; }
   [[nodiscard]] const std::vector<Stamp>& stamps() const { return stamps_; }
-  [[nodiscard]] Mark next() const { return oldest_ + stamps_.size() * kMarksPerStamp; }
+  [[nodiscard]] std::uint32_t next_serial() const { return next_serial_; }
   // Grows each time that the numbers of marks run out and start again.
   [[nodiscard]] std::uint32_t generation() const { return generation_; }
 
-  void forget() { forget(stamps_.size()); }
+  void forget();
+  [[nodiscard]] bool is_full() const { return stamps_.size() >= room_; }
+  // Drops the stamps that no mark of `all` refers to, and numbers the rest afresh.
+  void compact(const std::vector<Pages*>& all);
+  // Whether it has had to drop something that was still needed.
+  [[nodiscard]] bool has_lost() const { return has_lost_; }
+  // For a cell whose writers were asked for, and are not known.
+  void miss_writers() { has_lost_ = has_lost_ || has_dropped_writers_; }
 
   // Who stored the value of the cell at `data`, if its mark is kSharedByMany.
   std::vector<Writers>& writers_of(const std::byte* data);
 
  private:
-  void forget(std::size_t count);
+  static constexpr std::size_t kLeastRoom = std::size_t{1} << 20;
+
+  [[nodiscard]] Mark next() const { return oldest_ + stamps_.size() * kMarksPerStamp; }
 
   Mark oldest_ = kMarksPerStamp;
   std::uint32_t generation_ = 0;
+  std::uint32_t next_serial_ = 0;
+  std::size_t room_ = kLeastRoom;  // for stamps, until the next compact()
+  bool has_lost_ = false, has_dropped_writers_ = false;
   std::vector<Stamp> stamps_;
   std::unordered_map<const std::byte*, std::vector<Writers>> writers_;
 };

@@ -37,15 +37,25 @@ template <class Visit>
   page.set(replace ? column : static_cast<Column>(column + 1), cell, mark);
 }
 
-// For two unordered accesses, at least one of which writes.
-bool conflict(const Stamp& one, const Stamp& other) {
-  const Strength weaker = std::min(one.strength, other.strength);
-  if (weaker == Strength::kPlain) return true;
-  if (one.block != other.block && (one.block_scope || other.block_scope)) return true;
-  if (weaker == Strength::kStrong) return false;
-  if (one.kind == AccessKind::kAtomic || other.kind == AccessKind::kAtomic) return false;
-  // A volatile load and store. Within a warp, that is trust in lockstep.
-  return weaker == Strength::kVolatile || (one.block == other.block && one.warp == other.warp);
+bool is_in_scope(const Stamp& one, const Stamp& other, const Cluster& cluster_of_other) {
+  const Scope scope = std::min(one.scope, other.scope);
+  if (scope == Scope::kGrid || one.block == other.block) return true;
+  const std::vector<Block*>& blocks = cluster_of_other.blocks;
+  return scope == Scope::kCluster &&
+         std::any_of(blocks.begin(), blocks.end(),
+                     [&](const Block* block) { return block->number == one.block; });
+}
+
+// For two unordered accesses, at least one of which writes. To PTX a volatile access is atomic, but
+// whoever stores data through volatile has nearly always taken it for a lock or a barrier.
+bool conflict(const Stamp& earlier, const Stamp& now, const Cluster& cluster) {
+  if (std::min(earlier.strength, now.strength) == Strength::kPlain) return true;
+  if (!is_in_scope(earlier, now, cluster)) return true;
+  if (!earlier.is_volatile_store() && !now.is_volatile_store()) return false;
+  const Strength other = now.is_volatile_store() ? earlier.strength : now.strength;
+  // Within a warp, that is trust in lockstep.
+  if (other == Strength::kHint) return earlier.block == now.block && earlier.warp == now.warp;
+  return other != Strength::kLook;
 }
 
 class Inspection {
@@ -54,27 +64,37 @@ class Inspection {
       : access_(access), request_(access.request), history_(access.history) {}
 
   void load(Page& page, std::size_t cell, unsigned lane, unsigned byte) {
-    check_writer(page.get(kWriter, cell), lane, byte);
+    check_writer(page, cell, lane, byte);
     check_sharers(page, kUpdater, cell, lane);
     add_sharer(page, kReader, cell, access_.mark + lane, access_.stamp, history_);
   }
 
+  void load_read_only(Page& page, std::size_t cell, unsigned lane, unsigned /*byte*/) {
+    for (const Column column : {kWriter, kUpdater}) check_read_only(page.get(column, cell), lane);
+    page.set(kReadOnlyReader, cell, access_.mark + lane);
+  }
+
   void update(Page& page, std::size_t cell, unsigned lane, unsigned byte) {
-    check_writer(page.get(kWriter, cell), lane, byte);
+    check_read_only(page.get(kReadOnlyReader, cell), lane);
+    check_writer(page, cell, lane, byte);
     check_sharers(page, kReader, cell, lane);
     check_sharers(page, kUpdater, cell, lane);
     add_sharer(page, kUpdater, cell, access_.mark + lane, access_.stamp, history_);
   }
 
   void store(Page& page, std::size_t cell, unsigned lane, unsigned byte) {
+    check_read_only(page.get(kReadOnlyReader, cell), lane);
     const Mark last = page.get(kWriter, cell);
-    const Mark rival = history_.remembers(last) ? unordered_writer(last, lane, byte) : 0;
-    if (rival != 0 && stores_same_value(last, lane, byte, 1U << page.shift())) {
+
+    const bool remembered = history_.remembers(last);
+    if (remembered && ((last & kSharedByMany) != 0 || !precedes(last, lane)) &&
+        stores_same_value(last, lane, byte, 1U << page.shift())) {
       add_writer(last, lane, byte);
       page.set(kWriter, cell, access_.mark + lane + kSharedByMany);
       return;
     }
-    if (rival != 0) report(rival, lane);
+    const Mark rival = remembered ? unordered_writer(last, lane, byte) : 0;
+    if (rival != 0 && !is_excused(rival, page, cell, lane)) report(rival, lane);
     check_sharers(page, kReader, cell, lane);
     check_sharers(page, kUpdater, cell, lane);
     page.set(kWriter, cell, access_.mark + lane);
@@ -82,17 +102,29 @@ class Inspection {
 
  private:
   [[nodiscard]] bool precedes(Mark mark, unsigned lane) const {
-    return access_.order.precedes(history_[mark], lane_of(mark), request_.warp, lane);
+    const Stamp& earlier = history_[mark];
+    const Stamp& now = access_.stamp;
+    if (relies_on_being_first(earlier, now))
+      return earlier.block == now.block && earlier.warp == now.warp && lane_of(mark) == lane;
+    return access_.order.precedes(earlier, lane_of(mark), request_.warp, lane);
   }
 
   void report(Mark earlier, unsigned lane) const {
     access_.reporter.report(request_, access_.stamp, lane, history_, earlier);
   }
 
+  // The read-only path may go on giving the old value, so no order helps.
+  void check_read_only(Mark earlier, unsigned lane) const {
+    if (history_.remembers(earlier)) report(earlier, lane);
+  }
+
   // The first of the threads that stored one value for which `precedes` gives `wanted`, or 0.
   [[nodiscard]] Mark find_writer(unsigned lane, unsigned byte, bool wanted) const {
     const auto& writers = history_.writers_of(request_.data_of(lane) + byte);
-    if (writers.empty() && wanted) return access_.mark;  // they are forgotten
+    if (writers.empty()) {
+      history_.miss_writers();
+      return wanted ? access_.mark : 0;
+    }
     for (auto each = writers.rbegin(); each != writers.rend(); ++each) {
       if (!history_.remembers(each->mark)) return wanted ? each->mark : 0;
       for (const unsigned writer : EachLane(each->lanes)) {
@@ -108,11 +140,12 @@ class Inspection {
   }
 
   // To read a value that many threads stored, it is enough to come after one of them.
-  void check_writer(Mark last, unsigned lane, unsigned byte) const {
-    if (!history_.remembers(last) || precedes(last, lane)) return;
+  void check_writer(const Page& page, std::size_t cell, unsigned lane, unsigned byte) const {
+    const Mark last = page.get(kWriter, cell);
+    if (!history_.remembers(last) || !conflicts_with(last) || precedes(last, lane)) return;
     const bool reads = request_.kind == AccessKind::kLoad;
     if (reads && (last & kSharedByMany) != 0 && find_writer(lane, byte, true) != 0) return;
-    report(last, lane);
+    if (!is_excused(last, page, cell, lane)) report(last, lane);
   }
 
   [[gnu::always_inline]] void check_sharers(const Page& page, Column first, std::size_t cell,
@@ -123,24 +156,74 @@ class Inspection {
   void compare_with_sharers(const Page& page, Column first, std::size_t cell, unsigned lane) const {
     for (const Column column : {first, static_cast<Column>(first + 1)}) {
       const Mark mark = page.get(column, cell);
-      if (history_.remembers(mark) && conflict(history_[mark], access_.stamp) &&
-          !precedes(mark, lane) && !(first == kUpdater && has_seen(mark, lane))) {
+      if (history_.remembers(mark) && conflicts_with(mark) && !precedes(mark, lane) &&
+          !is_excused(mark, page, cell, lane)) {
         return report(mark, lane);
       }
     }
   }
 
-  // A block that has acted on a counter's value comes after the updates that made the value.
-  // One that has taken a ticket may have found that it is the last, and may reset the counter.
-  [[nodiscard]] bool has_seen(Mark update, unsigned lane) const {
-    const auto is_in = [&](const auto& looks) {
-      const auto found = looks.find(request_.data_of(lane));
-      return found != looks.end() && update < found->second;
+  [[nodiscard]] bool conflicts_with(Mark earlier) const {
+    return conflict(history_[earlier], access_.stamp, *request_.warp.block->cluster);
+  }
+
+  // For a conflicting access that does not come before this one.
+  [[gnu::noinline]] [[nodiscard]] bool is_excused(Mark mark, const Page& page, std::size_t cell,
+                                                  unsigned lane) const {
+    const Stamp& earlier = history_[mark];
+    const Stamp& now = access_.stamp;
+    if (is_compaction_in_place(earlier)) return true;
+    if (earlier.strength == Strength::kPlain ||
+        !is_in_scope(earlier, now, *request_.warp.block->cluster))
+      return false;
+    if (earlier.kind != AccessKind::kLoad && has_seen(earlier, lane)) return true;
+    if (now.strength == Strength::kPlain) return false;
+    if (now.is_volatile_store() && earlier.kind != AccessKind::kLoad && keeps_value(lane))
+      return true;
+    // No cache holds a volatile or atomic access back, so one that follows a flag needs no acquire.
+    // But to replace another's volatile data, a block must have read it, and not under a lock.
+    const bool replaces = earlier.is_volatile_store() && now.is_volatile_store();
+    return (!replaces || (has_read_since(mark, page, cell) && !access_.looks.has_locked)) &&
+           access_.order.is_observed(earlier, lane_of(mark), request_.warp, lane);
+  }
+
+  // Thrust and CUB select in place. A block overwrites only what has been read by the blocks whose
+  // status it has polled, with no fence, or else stores the value that is there already.
+  [[nodiscard]] bool is_compaction_in_place(const Stamp& earlier) const {
+    const Stamp& now = access_.stamp;
+    if (!access_.is_library_kernel || earlier.block == now.block) return false;
+    if (earlier.kind == AccessKind::kLoad)
+      return now.trait == Trait::kIdle || access_.looks.has_polled;
+    return now.kind == AccessKind::kLoad && earlier.trait == Trait::kIdle;
+  }
+
+  // A block that has acted on a counter's value comes after the writes that made the value, and so
+  // does whoever follows a thread that read it and acquired. A block that has taken a ticket may
+  // have found that it is the last, and may reset the counter.
+  [[nodiscard]] bool has_seen(const Stamp& write, unsigned lane) const {
+    const std::byte* address = request_.data_of(lane);
+    const auto is_in = [&](const Looks::ByAddress& looks) {
+      const auto found = looks.find(address);
+      return found != looks.end() && write.serial < found->second;
     };
-    const BlockShadow& block = access_.block;
-    const bool resets =
-        request_.kind == AccessKind::kStore && history_[update].block != access_.stamp.block;
-    return is_in(block.polled) || (resets && is_in(block.drawn));
+    const bool resets = request_.kind == AccessKind::kStore && write.block != access_.stamp.block;
+    if (is_in(access_.looks.polled) || (resets && is_in(access_.looks.drawn))) return true;
+    const auto found = access_.sightings.find(address);
+    if (found == access_.sightings.end()) return false;
+    const auto& [stamp, lanes] = found->second;
+    return write.serial < stamp.serial &&
+           access_.order.any_precedes(stamp, lanes, request_.warp, lane_bit(lane));
+  }
+
+  [[nodiscard]] bool has_read_since(Mark write, const Page& page, std::size_t cell) const {
+    const auto is_own = [&](Mark read) {
+      return read > write && history_[read].block == access_.stamp.block;
+    };
+    return is_own(page.get(kReader, cell)) || is_own(page.get(kOtherReader, cell));
+  }
+
+  [[nodiscard]] bool keeps_value(unsigned lane) const {
+    return std::memcmp(request_.data_of(lane), request_.value_of(lane), request_.shape->bytes) == 0;
   }
 
   [[nodiscard]] bool stores_same_value(Mark last, unsigned lane, unsigned byte,
@@ -198,10 +281,17 @@ bool inspect_row(const Access& access) {
   Page& page = access.pages.at(offset, shift);
   if (page.shift() != shift) return false;
   const std::size_t cell = offset % Page::kBytes >> shift;
+  const bool reads = access.stamp.kind == AccessKind::kLoad;
+  if (access.stamp.is_read_only() ? page.has(kWriter) || page.has(kUpdater)
+                                  : !reads && page.has(kReadOnlyReader))
+    return false;
   for (const Column column : {kWriter, kReader, kOtherReader, kUpdater, kOtherUpdater}) {
     if (page.has(column) && !is_settled(page.row(column, cell), access)) return false;
   }
-  Mark* row = page.row(access.stamp.kind == AccessKind::kLoad ? kReader : kWriter, cell);
+  Mark* row = page.row(access.stamp.is_read_only() ? kReadOnlyReader
+                       : reads                     ? kReader
+                                                   : kWriter,
+                       cell);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) row[lane] = access.mark + lane;
   return true;
 }
@@ -218,9 +308,11 @@ void inspect_each(const Access& access) {
 
 void inspect(const Access& access) {
   if (inspect_row(access)) return;
-  if (access.stamp.kind == AccessKind::kLoad) {
+  if (access.stamp.is_read_only()) {
+    inspect_each<&Inspection::load_read_only>(access);
+  } else if (access.stamp.kind == AccessKind::kLoad) {
     inspect_each<&Inspection::load>(access);
-  } else if (access.stamp.strength == Strength::kPlain) {
+  } else if (access.stamp.strength == Strength::kPlain || access.stamp.is_volatile_store()) {
     inspect_each<&Inspection::store>(access);
   } else {
     inspect_each<&Inspection::update>(access);
@@ -240,7 +332,9 @@ Mark find_rival(const Request& request, const History& history, Pages& pages,
       if (mark == ordered || !history.remembers(mark)) continue;
       const Stamp& stamp = history[mark];
       const bool own = whole_warp && stamp.block == warp.block->number && stamp.warp == warp.index;
-      (own || order.precedes(stamp, lane_of(mark), warp, lane) ? ordered : rival) = mark;
+      const LaneMask lanes = whole_warp ? kAllLanes : lane_bit(lane);
+      (own || order.any_precedes(stamp, lane_bit(lane_of(mark)), warp, lanes) ? ordered : rival) =
+          mark;
     }
   };
   each_cell(*request.shape, request.offset, pages, visit);

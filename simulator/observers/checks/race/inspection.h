@@ -2,12 +2,20 @@
 #pragma once
 
 #include <cstddef>
+#include <unordered_map>
 
 #include "observers/checks/race/history.h"
 #include "observers/checks/race/ordering.h"
 #include "observers/checks/race/reporter.h"
 
 namespace warpsim {
+
+// The latest thread that has read an address in global memory, and then acquired.
+struct Sighting {
+  Stamp stamp;  // its serial is that of the read
+  LaneMask lanes = 0;
+};
+using Sightings = std::unordered_map<const std::byte*, Sighting>;
 
 struct Access {
   const Request& request;
@@ -17,7 +25,9 @@ struct Access {
   Pages& pages;
   const HappensBefore& order;
   RaceReporter& reporter;
-  const BlockShadow& block;
+  const Looks& looks;  // of the request's block
+  const Sightings& sightings;
+  bool is_library_kernel;
 };
 
 void inspect(const Access& access);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "machine/targets.h"
+#include "observers/checks/race/flags.h"
 
 namespace warpsim {
 namespace {
@@ -52,12 +53,19 @@ std::string remedy_for(const Party& writer, const Party& other, Reach reach, boo
   const std::string barrier = kBarriers.at(static_cast<unsigned>(reach));
   const std::string lockstep =
       reach == Reach::kWarp ? " A warp's lanes need not run in lockstep, even with volatile." : "";
+  if (other.stamp.is_read_only()) {
+    return "What is read through __ldg or a const __restrict__ pointer must not be written in the "
+           "same launch. Was one buffer passed twice? Use two, or read it the ordinary way.";
+  }
+  const Scope scope = std::min(writer.stamp.scope, other.stamp.scope);
+  if (reach == Reach::kGrid && scope != Scope::kGrid) {
+    return scope == Scope::kBlock ? "An atomic of block scope is not atomic for other blocks."
+                                  : "An atomic of cluster scope is not atomic for other clusters.";
+  }
   if (reach == Reach::kGrid) {
-    if (writer.stamp.block_scope || other.stamp.block_scope) {
-      return "An atomic of block scope is not atomic for other blocks.";
-    }
     return "Blocks run in any order, and __syncthreads() does not reach across them. Use an atomic "
-           "or a second kernel; a flag needs a __threadfence() before it is set.";
+           "or a second kernel; a flag needs a __threadfence() before it is set, and one after it "
+           "is read.";
   }
   if (same_line && !other.reads()) return "Give each thread its own element, or use an atomic.";
   if (same_line) {
@@ -74,6 +82,12 @@ std::string remedy_for(const Party& writer, const Party& other, Reach reach, boo
          lockstep;
 }
 
+std::string hint_on_volatile(const Stamp& one, const Stamp& other, Reach reach) {
+  const bool trusts =
+      reach != Reach::kWarp && (one.is_volatile_store() || other.is_volatile_store());
+  return trusts ? " volatile makes nothing atomic, and orders nothing." : "";
+}
+
 }  // namespace
 
 void RaceReporter::report(const Request& request, const Stamp& stamp, unsigned lane,
@@ -86,10 +100,6 @@ void RaceReporter::report(const Request& request, const Stamp& stamp, unsigned l
   const Place& other_place = watch_.place(other.stamp.place);
   const void* object = identity_of(request.target);
   const Reach reach = reach_of(stamp, then.stamp, request.target);
-  // Thrust compacts in place, its blocks taking turns by flags that have no fence.
-  if (reach == Reach::kGrid && other.reads() && written.in_algorithm && other_place.in_algorithm) {
-    return;
-  }
 
   const std::tuple key(std::min(written.line_id, other_place.line_id),
                        std::max(written.line_id, other_place.line_id), object);
@@ -119,6 +129,7 @@ void RaceReporter::report(const Request& request, const Stamp& stamp, unsigned l
       other.reads() && read_comes_first(watch_, history, other.stamp, writer.stamp);
   std::string other_note = " " + verb_of(other.stamp.kind) + " it too";
   if (other.reads()) other_note = read_first ? " may still be reading" : " may read it too early";
+  if (other.stamp.is_read_only()) other_note = " reads it as if it never changed";
 
   Fault& fault = *entry.fault;
   fault.where = written.line;
@@ -127,9 +138,23 @@ void RaceReporter::report(const Request& request, const Stamp& stamp, unsigned l
                std::to_string(request.offset_of(lane) / request.shape->bytes);
   fault.related = {{other_place.line, name(other) + other_note}};
   const bool same_line = written.line_id == other_place.line_id;
-  fault.remedy = remedy_for(writer, other, reach, same_line, read_first);
-  entry.remedy_for_block = remedy_for(writer, other, Reach::kBlock, same_line, read_first);
+  const FlagAdvice advice =
+      advise_on_flag(watch_, order_, {request.warp, stamp, lane, history, earlier});
+  const auto remedy = [&](Reach as_if) -> std::string {
+    const std::string usual = remedy_for(writer, other, as_if, same_line, read_first);
+    if (advice.text.empty() || other.stamp.is_read_only())
+      return usual + hint_on_volatile(stamp, then.stamp, as_if);
+    return advice.is_certain || as_if == Reach::kGrid ? advice.text : usual + " " + advice.text;
+  };
+  fault.remedy = remedy(reach);
+  entry.remedy_for_block = remedy(Reach::kBlock);
   prefer_block_barriers();
+  // The algorithm's own access has no line of the user's, so the line of its call stands in.
+  if (watch_.is_library_kernel && written.in_algorithm && other_place.in_algorithm) {
+    fault.where = fault.related[0].where = {};
+    fault.remedy = entry.remedy_for_block =
+        "Does the algorithm's output overlap its input? Give it a buffer of its own.";
+  }
 }
 
 // A line that races within a warp and also between warps needs one barrier, the stronger.

@@ -8,13 +8,13 @@
 #include <tuple>
 
 #include "observers/checks/race/history.h"
-#include "observers/checks/watch.h"
+#include "observers/checks/race/ordering.h"
 
 namespace warpsim {
 
 class RaceReporter {
  public:
-  explicit RaceReporter(Watch& watch) : watch_(watch) {}
+  RaceReporter(Watch& watch, const HappensBefore& order) : watch_(watch), order_(order) {}
 
   // Between `lane` of the request, whose stamp is `stamp`, and the access of `earlier`.
   void report(const Request& request, const Stamp& stamp, unsigned lane, const History& history,
@@ -36,6 +36,7 @@ class RaceReporter {
   void prefer_block_barriers();
 
   Watch& watch_;
+  const HappensBefore& order_;
   std::map<std::tuple<std::uint32_t, std::uint32_t, const void*>, Entry> entries_;
   std::set<const void*> objects_;
 };

@@ -79,6 +79,7 @@ CASE(ticket_lock, 4, 32) {
   const int ticket = atomicAdd(data, 1);
   while (atomicAdd(data + 1, 0) != ticket) {
   }
+  __threadfence();
   assert(data[2]++ == ticket);
   __threadfence();
   atomicAdd(data + 1, 1);
@@ -96,6 +97,7 @@ CASE(flag_from_a_later_block, 2, 32) {
   } else {
     while (threadIdx.x == 0 && *flag == 0) {
     }
+    if (threadIdx.x == 0) __threadfence();
     __syncthreads();
     assert(fresh[31 - threadIdx.x] == 7);
   }
@@ -114,6 +116,7 @@ CASE(chain_of_blocks, 40, 32) {
   const int block = blockIdx.x;
   while (block > 0 && ready[block - 1] == 0) {
   }
+  __threadfence();
   const int first = block > 0 ? fresh[threadIdx.x] : 1;
   fresh[block * 32 + threadIdx.x] = first;
   __threadfence();
@@ -130,10 +133,96 @@ CASE(last_block_resets_the_counter, 100, 64) {
   if (threadIdx.x == 0) last = atomicAdd(data, 1) == gridDim.x - 1;
   __syncthreads();
   if (!last) return;
+  __threadfence();
   int sum = 0;
   for (int i = threadIdx.x; i < 6400; i += 64) sum += fresh[i];
   assert(sum == 100);
   if (threadIdx.x == 0) data[0] = 0;
+}
+
+// The last block's sum in the CUDA C++ Programming Guide has volatile data, and no second fence.
+CASE(last_block_reads_through_volatile, 8, 32) {
+  __shared__ bool last;
+  volatile int* parts = fresh;
+  if (threadIdx.x == 0) {
+    parts[blockIdx.x] = 1 + blockIdx.x;
+    __threadfence();
+    last = atomicAdd(data, 1) == gridDim.x - 1;
+  }
+  __syncthreads();
+  if (!last) return;
+  const int sum = __reduce_add_sync(kFullMask, threadIdx.x < 8 ? parts[threadIdx.x] : 0);
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    parts[0] = sum;
+    data[0] = 0;
+  }
+}
+
+CASE(lock_released_through_volatile, 3, 2) {
+  while (atomicCAS(data, 0, 1) != 0) {
+  }
+  __threadfence();
+  ++data[1];
+  __threadfence();
+  *static_cast<volatile int*>(data) = 0;
+}
+
+CASE(turns_through_compare_and_swap, 3, 1) {
+  while (atomicCAS(data, 2 * blockIdx.x, 2 * blockIdx.x + 1) != 2 * blockIdx.x) {
+  }
+  if (blockIdx.x > 0) __threadfence();
+  assert(data[1]++ == blockIdx.x);
+  __threadfence();
+  atomicAdd(data, 1);
+}
+
+CASE(turns_through_one_volatile_flag, 4, 1) {
+  volatile int* turn = data;
+  while (*turn != blockIdx.x) {
+  }
+  *turn = blockIdx.x + 1;
+}
+
+CASE(all_store_one_value_through_volatile, 4, 64) {
+  *static_cast<volatile int*>(data) = 1;
+  if (threadIdx.x == 40) atomicExch(data, 1);
+}
+
+CASE(count_seen_by_another_thread, 6, 1) {
+  if (blockIdx.x < 4) {
+    atomicAdd(data, 1);
+    return;
+  }
+  const bool relays = blockIdx.x == 4;
+  while (atomicAdd(relays ? data : data + 1, 0) != 4) {
+  }
+  __threadfence();
+  if (relays) {
+    atomicExch(data + 1, 4);
+  } else {
+    assert(data[0] == 4);
+  }
+}
+
+CASE(fences_across_named_barriers, 2, 96) {
+  if (threadIdx.x >= 64) return;
+  if (blockIdx.x == 1) {
+    fresh[threadIdx.x] = 3;
+    __threadfence();
+    asm volatile("bar.sync 1, 64;" ::: "memory");
+    if (threadIdx.x == 0) atomicExch(data, 1);
+  } else {
+    while (threadIdx.x == 0 && atomicAdd(data, 0) == 0) {
+    }
+    asm volatile("bar.sync 1, 64;" ::: "memory");
+    __threadfence();
+    assert(fresh[63 - threadIdx.x] == 3);
+  }
+}
+
+CASE(read_only_half_of_a_buffer, 2, 32) {
+  data[64 + global_index()] = __ldg(&data[global_index()]) + 1;
 }
 
 CASE(home_made_grid_barrier, 4, 64) {
@@ -145,6 +234,7 @@ CASE(home_made_grid_barrier, 4, 64) {
       atomicAdd(data, 1);
       while (*static_cast<volatile int*>(data) < round * 4) {
       }
+      __threadfence();
     }
     __syncthreads();
     assert(fresh[round * 256 + 255 - global_index()] == round);

@@ -139,6 +139,54 @@ CASE(flag_before_the_data, 2, 1) {
   }
 }
 
+CASE(last_block_without_a_second_fence, 4, 1) {
+  data[1 + blockIdx.x] = blockIdx.x;  // <- race
+  __threadfence();
+  if (atomicAdd(data, 1) == 3) fresh[0] = data[1] + data[2] + data[3] + data[4];
+}
+
+CASE(lanes_fence_together_but_never_meet, 2, 32) {
+  if (blockIdx.x == 0) {
+    data[1 + threadIdx.x] = 7;  // <- race
+    __threadfence();
+    if (threadIdx.x == 0) atomicExch(data, 1);
+  } else {
+    while (atomicAdd(data, 0) == 0) {
+    }
+    __threadfence();
+    fresh[threadIdx.x] = data[1 + threadIdx.x];
+  }
+}
+
+CASE(volatile_sum_under_a_lock_with_one_fence, 4, 1) {
+  while (atomicCAS(data, 0, 1) != 0) {
+  }
+  static_cast<volatile int*>(data)[1] += 1 + blockIdx.x;  // <- race
+  __threadfence();
+  atomicExch(data, 0);
+}
+
+CASE(first_holder_of_a_lock_does_not_acquire, 2, 1) {
+  while (atomicCAS(data, 0, 1) != 0) {
+  }
+  if (blockIdx.x == 0) __threadfence_block();
+  if (blockIdx.x == 1) __threadfence();
+  data[1] = 1 + blockIdx.x;  // <- race
+  __threadfence();
+  atomicExch(data, 0);
+}
+
+CASE(cache_hints_for_a_flag, 2, 1) {
+  if (blockIdx.x == 0) __stcg(data, 1);  // <- race
+  if (blockIdx.x == 1 && __ldcg(data) != 0) fresh[0] = 1;
+}
+
+CASE(read_only_load_after_a_barrier, 1, 64) {
+  data[threadIdx.x] = 1;  // <- race
+  __syncthreads();
+  fresh[threadIdx.x] = __ldg(&data[threadIdx.x ^ 1]);
+}
+
 CASE(block_atomic_across_blocks, 2, 32) {
   atomicAdd_block(data, 1);  // <- race
 }

@@ -1,11 +1,14 @@
 // Thrust sort_by_key and reduce_by_key total values per key, and copy_if with a functor keeps the
-// large totals. remove_if then compacts in place, over several blocks.
+// large totals. remove_if and unique then compact in place, over several blocks. With an argument,
+// it makes a mistake instead.
 #include <cuda_runtime.h>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/sort.h>
+#include <thrust/transform.h>
+#include <thrust/unique.h>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -51,9 +54,19 @@ bool run() {
   for (size_t i = 0; i < digits.size(); i++) digits[i] = i % 10;
   thrust::device_vector<int> kept(digits.begin(), digits.end());
   if (thrust::remove_if(kept.begin(), kept.end(), Above{2}) != kept.begin() + 6000) return false;
+  // The first blocks keep all their elements, and the rest only some.
+  for (int i = 0; i < 20000; i++) digits[i] = i < 10000 ? i : i / 4;
+  kept = digits;
+  if (thrust::unique(kept.begin(), kept.end()) != kept.begin() + 12500) return false;
   return got_keys == want_keys && got_sums == want_sums && got_large == want_large;
 }
-int main() {
+void transform_over_its_own_input() {
+  thrust::device_vector<int> data(30000);
+  const auto first = data.begin();
+  thrust::transform(first, first + 20000, first + 10000, Above{-1});  // <- here
+}
+int main(int count, char**) {
+  if (count > 1) transform_over_its_own_input();
   bool good = false;
   try {
     good = run();
