@@ -6,7 +6,7 @@ option(WARPSIM_UNITY "Compile each folder as one unit" ON)
 set_source_files_properties(
   decode/arithmetic/compare.cpp decode/arithmetic/floating.cpp
   decode/arithmetic/half.cpp decode/arithmetic/video.cpp
-  machine/isa/matrix/quad_pairs.cpp machine/isa/matrix/transfer.cpp
+  machine/isa/matrix/quad_pairs.cpp machine/isa/matrix/transfer.cpp machine/memory/memory.cpp
   runtime/api/unsupported.cpp runtime/kernels/fat_binary.cpp libraries/rand.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
