@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tools.base.errors import CourseError
-from tools.measure.data.store import load_stage, recorded_stages
+from tools.measure.data.store import edits_explained, load_stage, recorded_stages
 from tools.measure.plots.stage import draw_stage
 
 parser = argparse.ArgumentParser(prog="python3 -m tools.plots", description=__doc__)
@@ -13,6 +13,7 @@ folder = parser.parse_args().folder.resolve()
 stages = [folder / stage for stage in recorded_stages(folder)] or [folder]
 try:
     for stage in stages:
-        print(*draw_stage(stage.parent, load_stage(stage.parent, stage.name)), sep="\n")
-except CourseError as error:
+        with edits_explained(stage):
+            print(*draw_stage(stage.parent, load_stage(stage.parent, stage.name)), sep="\n")
+except (CourseError, OSError) as error:
     parser.error(str(error))

@@ -16,7 +16,8 @@ endfunction()
 
 add_library(warpwise_files STATIC EXCLUDE_FROM_ALL files.cpp idx.cpp options.cpp tensors.cpp)
 target_link_libraries(warpwise_files PUBLIC warpwise_support PRIVATE nlohmann_json::nlohmann_json)
-target_compile_definitions(warpwise_files PRIVATE "WARPWISE_ROOT=\"${PROJECT_SOURCE_DIR}\"")
+target_compile_definitions(warpwise_files PRIVATE "WARPWISE_ROOT=\"${PROJECT_SOURCE_DIR}\""
+  "WARPWISE_RECEIPTS=\"${PROJECT_BINARY_DIR}/written\"")
 if(WARPWISE_ZLIB)
   _warpwise_use_if_found(warpwise_files zlib ${WARPWISE_ZLIB})
 endif()

@@ -1,5 +1,7 @@
 #include "common/files/csv.h"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -19,10 +21,24 @@ bool holds(const std::string& text, char character) {
   return text.find(character) != std::string::npos;
 }
 
+bool is_utf8(std::string text) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-8");
+  std::string copy(text.size(), '\0');
+  char *from = text.data(), *to = copy.data();
+  std::size_t unread = text.size(), room = copy.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  return unread == 0;
+}
+
 // A cell as a message may show it: short, and with nothing that a terminal would act on.
 std::string shown_cell(const std::string& cell) {
   constexpr std::size_t kMostShown = 40;
   std::string shown = cell.substr(0, kMostShown);
+  if (!is_utf8(shown)) {
+    std::replace_if(
+        shown.begin(), shown.end(), [](unsigned char c) { return c >= 0x80; }, '?');
+  }
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
   return "'" + shown + (cell.size() > kMostShown ? "...'" : "'");
@@ -60,7 +76,12 @@ class TableBuilder {
 
  private:
   [[noreturn]] void fail(const CsvRow& row, const std::string& message) const {
-    throw UserError(format("%s:%d: ", path_.c_str(), row.line) + message);
+    const char* encoding =
+        std::all_of(row.cells.begin(), row.cells.end(), is_utf8)
+            ? ""
+            : ". This line is not UTF-8. If the file is GBK, or in another code page, save it as "
+              "CSV UTF-8";
+    throw UserError(format("%s:%d: ", path_.c_str(), row.line) + message + encoding);
   }
 
   // A wrong separator shows as many different faults, so each of them asks here first.
@@ -89,7 +110,7 @@ class TableBuilder {
   bool begin_with(const CsvRow& row) {
     first_ = row;
     choose_columns();
-    if (!(format_.header ? *format_.header : first_is_header())) return false;
+    if (!(format_.header ? *format_.header : ignores_a_name_ || first_is_header())) return false;
     for (const std::size_t column : kept_) table_.names.push_back(row.cells[column]);
     return true;
   }
@@ -111,6 +132,7 @@ class TableBuilder {
                          "which begins with " + shown_cell(cells[0]));
       }
       ignored.insert(column);
+      ignores_a_name_ = ignores_a_name_ || !by_number;
     }
     for (std::size_t column = 0; column < cells.size(); ++column) {
       if (ignored.count(column) == 0) kept_.push_back(column);
@@ -177,9 +199,23 @@ class TableBuilder {
   const std::string& path_;
   const CsvFormat& format_;
   CsvRow first_;
+  bool ignores_a_name_ = false;  // which shows that the first row is names
   std::vector<std::size_t> kept_;
   Table table_;
 };
+
+// With decimal commas and no quotation marks, a comma cannot also separate values. So a row is one
+// number, or it could be read in two ways.
+CsvRow as_one_column(const CsvRow& row, const std::string& path) {
+  std::string cell = row.cells[0];
+  for (std::size_t next = 1; next < row.cells.size(); ++next) cell += "," + row.cells[next];
+  const bool is_number = row.cells.size() == 2 && to_number(row.cells[0] + "." + row.cells[1]);
+  const bool has_separator = cell.find_first_of(";\t| ") != std::string::npos;
+  if (row.cells.size() == 1 || is_number || has_separator) return CsvRow{row.line, {cell}};
+  throw UserError(format("%s:%d: ", path.c_str(), row.line) + shown_cell(cell) +
+                  " has commas between its values, but --decimal-comma was given. Leave that out, "
+                  "or put the numbers in quotation marks");
+}
 
 std::string name_as_cell(const std::string& name) {
   const std::size_t first = name.find_first_not_of(" \t\r\n");
@@ -201,7 +237,14 @@ Table parse_csv(const std::string& text, const std::string& path, const CsvForma
   if (rows.substr(0, kByteOrderMark.size()) == kByteOrderMark)
     rows.remove_prefix(kByteOrderMark.size());
   TableBuilder builder(path, format);
-  for_each_csv_row(rows, format.separator, path, [&](const CsvRow& row) { builder.add(row); });
+  const bool one_column = format.decimal_comma && format.separator == ',' && !holds(text, '"');
+  for_each_csv_row(rows, format.separator, path, [&](const CsvRow& row) {
+    if (one_column) {
+      builder.add(as_one_column(row, path));
+    } else {
+      builder.add(row);
+    }
+  });
   return builder.finish();
 }
 
@@ -223,7 +266,7 @@ std::string to_csv(const Table& table, const CsvFormat& format) {
     std::to_chars(digits.data(), &digits.back(), table.values[index]);
     std::string cell = digits.data();
     if (format.decimal_comma) std::replace(cell.begin(), cell.end(), '.', ',');
-    text += holds(cell, format.separator) ? '"' + cell + '"' : cell;
+    text += format.decimal_comma && format.separator == ',' ? '"' + cell + '"' : cell;
     end_cell(index);
   }
   return text;

@@ -12,6 +12,7 @@
 #include <memory>
 #include <set>
 
+#include "common/support/descriptors.h"
 #include "common/support/text.h"
 
 namespace warpwise {
@@ -36,7 +37,33 @@ bool holds_code_or_notes(const fs::path& path) {
          same_file(real, course_file("course"));
 }
 
+// The build folder remembers what was last written to each place.
+fs::path receipt_for(const fs::path& path) {
+  const std::string place = fs::weakly_canonical(fs::absolute(path));
+  return fs::path(WARPWISE_RECEIPTS) / std::to_string(std::hash<std::string>()(place));
+}
+
+std::string receipt_of(const std::string& bytes) {
+  return std::to_string(std::hash<std::string>()(bytes));
+}
+
+bool may_replace(const OutputFile& file) {
+  if (!fs::exists(file.path) || fs::is_empty(file.path)) return true;
+  const std::string found = read_file(file.path);
+  return found == file.bytes || read_file(receipt_for(file.path)) == receipt_of(found);
+}
+
+void keep_receipt(const OutputFile& file) {
+  std::error_code ignored;  // without one, the next run asks for another name
+  fs::create_directories(WARPWISE_RECEIPTS, ignored);
+  std::ofstream(receipt_for(file.path)) << receipt_of(file.bytes);
+}
+
 void write_to(const fs::path& path, const OutputFile& file) {
+  if (const std::optional<int> descriptor = descriptor_of(path)) {
+    if (write_all(*descriptor, file.bytes)) return;
+    throw UserError("cannot write " + file.path + ": " + std::strerror(errno));
+  }
   std::ofstream out(path, std::ios::binary);
   out << file.bytes;
   out.close();
@@ -91,11 +118,12 @@ std::string course_file(const std::string& path) { return WARPWISE_ROOT "/" + pa
 void write_files(const std::vector<OutputFile>& files, const std::vector<std::string>& inputs) {
   std::vector<std::unique_ptr<Draft>> drafts;
   std::vector<const OutputFile*> streams;  // /dev/stdout or a pipe, which must stay what it is
+  std::vector<const OutputFile*> replaced;
   std::vector<std::string> taken = inputs;
   for (const OutputFile& file : files) {
     if (file.path.empty()) throw UserError("an output's name is empty");
     if (fs::is_directory(file.path)) throw UserError("cannot write " + file.path + ": a folder");
-    if (fs::is_other(file.path)) {
+    if (fs::is_other(file.path) || descriptor_of(file.path)) {
       streams.push_back(&file);
       continue;
     }
@@ -109,12 +137,19 @@ void write_files(const std::vector<OutputFile>& files, const std::vector<std::st
       throw UserError("the output would overwrite " + file.path +
                       ", which holds code, notes, results or weights. Give it another name");
     }
+    if (!may_replace(file)) {
+      throw UserError("the output would overwrite " + file.path +
+                      ", which is not as an earlier run left it. Give it another name, or delete "
+                      "that file");
+    }
     taken.push_back(file.path);
+    replaced.push_back(&file);
     drafts.push_back(std::make_unique<Draft>(file.path));
     drafts.back()->write(file);
   }
   for (const OutputFile* file : streams) write_to(file->path, *file);
   for (const auto& draft : drafts) draft->move_into_place();
+  for (const OutputFile* file : replaced) keep_receipt(*file);
 }
 
 }  // namespace warpwise

@@ -23,7 +23,8 @@ struct OutputFile {
   std::string path, bytes;
 };
 
-// Writes all of the files or none, and never over one of `inputs`, code, notes or results.
+// Writes all of the files or none, and never over one of `inputs`, or over any file that is not
+// what an earlier call left there.
 void write_files(const std::vector<OutputFile>& files, const std::vector<std::string>& inputs);
 
 }  // namespace warpwise

@@ -32,10 +32,16 @@ def app(tmp_path):
     libraries = f"{simulator.parent}:{manifest['cuda_library_dir']}"
     env = {**os.environ, "LD_LIBRARY_PATH": libraries, "LD_PRELOAD": simulator.name}
 
-    def run(name, *arguments):
+    def run(name, *arguments, stdout=subprocess.PIPE):
         command = [program(name), *map(str, arguments)]
         return subprocess.run(
-            command, cwd=tmp_path, env=env, capture_output=True, errors="replace", timeout=300
+            command,
+            cwd=tmp_path,
+            env=env,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            timeout=300,
         )
 
     return run

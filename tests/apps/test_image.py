@@ -53,6 +53,15 @@ def test_a_photo_may_have_a_thumbnail_before_it_and_a_film_after_it(app, tmp_pat
     assert "is truncated" in app("greyscale", "short", "out.png").stderr
 
 
+def test_only_what_an_earlier_run_left_is_replaced(app, tmp_path):
+    first = grey_of(app, tmp_path, encoded(NOISE, "PNG"))
+    assert grey_of(app, tmp_path, encoded(NOISE.resize((4, 4)), "PNG")).shape != first.shape
+    (tmp_path / "out.png").write_bytes(mine := encoded(NOISE, "PNG"))
+    ran = app("greyscale", "my picture", "out.png")
+    assert (ran.returncode, "not as an earlier run left it" in ran.stderr) == (2, True)
+    assert (tmp_path / "out.png").read_bytes() == mine
+
+
 def test_blur_takes_the_mean_of_each_channel(app, tmp_path):
     NOISE.save(tmp_path / "in.png")
     assert app("blur", "in.png", "out.png").returncode == 0

@@ -147,3 +147,13 @@ def test_a_failed_run_names_the_cause_and_changes_no_file(kmeans, tmp_path, text
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == before | {"in.csv": text}
+
+
+def test_centres_on_standard_output_are_added_to_a_log(app, tmp_path):
+    (tmp_path / "in.csv").write_text("1\n1\n9\n9\n")
+    (tmp_path / "log").write_text("earlier\n")
+    with (tmp_path / "log").open("a") as log:
+        ran = app("kmeans", "in.csv", "-k", 2, "--centres", "/dev/stdout", stdout=log)
+    assert ran.returncode == 0, ran.stderr
+    first, *rest = (tmp_path / "log").read_text().splitlines()
+    assert (first, {"1", "9"} <= set(rest)) == ("earlier", True)

@@ -84,6 +84,32 @@ TEST_CASE("csv: columns are ignored by name or by number") {
   check_refusal("x\n1\n", "every column is ignored", {',', false, {}, {"x"}});
 }
 
+TEST_CASE("csv: a column that is ignored by its name shows that the first row is names") {
+  const Table table = parsed("country,2019,2020\nA,1,2\n", {',', false, {}, {"country"}});
+  CHECK(table.names == Names{"2019", "2020"});
+  CHECK(table.values == Numbers{1, 2});
+}
+
+TEST_CASE("csv: a decimal comma never separates values") {
+  const CsvFormat commas = {',', true, {}, {}};
+  const Table table = parsed("1,5\r\n2\r\n-3,25\r\n", commas);
+  CHECK(table.columns == 1);
+  CHECK(table.values == Numbers{1.5, 2, -3.25});
+  CHECK(parsed("price\n1,5\n", commas).values == Numbers{1.5});
+  CHECK(parsed("\"1,5\",2\n", commas).values == Numbers{1.5, 2});
+  CHECK(parsed(to_csv({2, {}, {1, 5}, {}}, commas), commas).values == Numbers{1, 5});
+  check_refusal("1,5,2,5\n", "in.csv:1: '1,5,2,5' has commas between its values", commas);
+  check_refusal("x,y\n1,5\n", "has commas between its values", commas);
+  check_refusal("1,5;2,5\n", "give --separator ';'", commas);
+}
+
+TEST_CASE("csv: a refusal of a line in GBK names the encoding") {
+  const std::string text = "\xB9\xFA\xBC\xD2,x\n\xD6\xD0\xB9\xFA,1\n";
+  check_refusal(text, "'. This line is not UTF-8. If the file is GBK", {',', false, {}, {"国家"}});
+  check_refusal(text, "GBK");
+  CHECK(parsed(text, {',', false, {}, {"1"}}).values == Numbers{1});
+}
+
 TEST_CASE("csv: a first row that could be either is not guessed") {
   for (const char* first : {"x,2020", "1,oops", "0,1", "NA,NA"}) {
     check_refusal(std::string(first) + "\n3,4\n", "in.csv:1: this row could be names or data");

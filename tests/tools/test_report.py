@@ -2,6 +2,7 @@
 
 import csv
 import re
+import runpy
 import subprocess
 import sys
 from dataclasses import replace
@@ -242,6 +243,28 @@ def test_a_page_is_kept_only_if_someone_typed_in_it(yours, no_plots):
     page.write_bytes(typed)
     render_stage(yours, STAGE)
     assert [copy.read_bytes() for copy in page.parent.glob("*.bak")] == [typed]
+
+
+def test_a_sheet_is_kept_only_if_someone_edited_it(yours, no_plots):
+    sheet = yours / STAGE / "reduction_counters.csv"
+    render_stage(yours, STAGE)
+    write_check(yours, REDUCTION, PASSING)
+    render_stage(yours, STAGE)
+    assert not list(sheet.parent.glob("*.bak"))
+    sheet.write_bytes(edited := sheet.read_bytes() + b"my total,3\n")
+    for _ in range(2):
+        render_stage(yours, STAGE)
+    assert [copy.read_bytes() for copy in sheet.parent.glob("*.bak")] == [edited]
+
+
+@pytest.mark.parametrize(("old", "new"), [('"passed"', '"done"'), ('"steps"', '"step"')])
+def test_the_plots_of_an_edited_result_get_a_way_out(ours, monkeypatch, capsys, old, new):
+    path = store.data_file(ours, REDUCTION, "check")
+    path.write_text(path.read_text().replace(old, new))
+    monkeypatch.setattr(sys, "argv", ["plots", str(ours)])
+    with pytest.raises(SystemExit):
+        runpy.run_module("tools.plots", run_name="__main__")
+    assert "measure afresh" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("text", ["{", '{"version": 1, "steps": 3}'])

@@ -30,6 +30,13 @@ def test_a_cell_shows_exactly_its_text(text):
     assert following[0].content == "x"
 
 
+@pytest.mark.parametrize(
+    "line", ["2.5 times", "2 - 3 times", "  2. the second", "2 loads", "2-way"]
+)
+def test_a_figure_or_an_inner_list_stays_in_its_entry(line):
+    assert parse_bottlenecks(f"1. slow\n{line}", STEPS) == {STEPS[0]: f"slow {line.strip()}"}
+
+
 def test_counter_expressions():
     counters = {"a": 6, "b": 2, "none": 0}
     assert [evaluate(e, counters) for e in ("a + b", "(a + b) / b", "a / none")] == [8, 4, None]
@@ -51,7 +58,14 @@ def test_counter_headings(expression, heading):
 
 @pytest.mark.parametrize(
     "start",
-    ["- 2_add_on_load:", "2:", "* **2 add on load**:", "Step 2 :", "- `2_add_on_load`\uff1a"],
+    [
+        "- 2_add_on_load:",
+        "2:",
+        "* **2 add on load**:",
+        "Step 2 :",
+        "- `2_add_on_load`\uff1a",
+        *("2.", "2)", "Step 2 -", "- 2_add_on_load \u2013", "**2.**", "2\u3001", "### Step 2\n"),
+    ],
 )
 def test_a_bottleneck_is_read_however_its_step_is_written(start):
     text = f"My list\n- 1_naive:\n{start} memory: 90%\n  of the peak\n"

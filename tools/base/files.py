@@ -3,11 +3,12 @@
 import fcntl
 import itertools
 import json
+import os
 import re
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise CourseError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise CourseError(
+            f"{path} is not UTF-8 text. Is it GBK or UTF-16? Save it as UTF-8."
+        ) from None
 
 
 def read_json(path: Path) -> Any:  # noqa: ANN401
@@ -31,9 +34,28 @@ def read_json(path: Path) -> Any:  # noqa: ANN401
         raise CourseError(f"{path}:{error.lineno} is not valid JSON: {error.msg}.") from None
 
 
+def descriptor_of(path: Path) -> int | None:
+    """That by which we already write to the file, as we do to the log of `/dev/stdout >> log`."""
+    for descriptor in sorted(int(each.name) for each in Path("/proc/self/fd").iterdir()):
+        with suppress(OSError):
+            writes = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDONLY
+            if writes and os.path.samestat(os.fstat(descriptor), path.stat()):
+                return descriptor
+    return None
+
+
+def is_replaced_by_writing(path: Path) -> bool:
+    return path.is_file() and descriptor_of(path) is None
+
+
 def write_bytes(path: Path, data: bytes) -> None:
     """Replaces the file in one move: a reader sees the old content or the new, never a part."""
-    if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which must stay what it is
+    if (descriptor := descriptor_of(path)) is not None:
+        sys.stdout.flush()
+        with os.fdopen(descriptor, "wb", closefd=False) as stream:
+            stream.write(data)
+        return
+    if path.exists() and not path.is_file():  # A device or a pipe, which must stay what it is.
         path.write_bytes(data)
         return
     path = path.resolve()

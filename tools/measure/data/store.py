@@ -1,6 +1,8 @@
 """The versioned JSON files of a stage's folder under results/, and loading them for a report."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import TypeVar
@@ -8,7 +10,7 @@ from typing import TypeVar
 from tools.base import records
 from tools.base.errors import CourseError
 from tools.base.files import read_json
-from tools.base.paths import ROOT
+from tools.base.paths import ROOT, shown
 from tools.measure.data.description import StageDescription, TopicDescription, describe
 from tools.measure.data.formats import (
     NO_EVIDENCE,
@@ -168,6 +170,18 @@ def load_stage(root: Path, stage_id: str) -> StageData:
     topics = [topic for topic in (load_topic(root, each) for each in stage.topics) if topic]
     topics.sort(key=lambda topic: not topic.description.headline)
     return StageData(stage_id, stage.title, describe(stage_id, StageDescription), topics)
+
+
+@contextmanager
+def edits_explained(stage: Path) -> Iterator[None]:
+    """A value of the right type may still be one that no measurement gives, such as a status."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise CourseError(
+            f"A file in {shown(stage / 'data')} is not as it was written ({error!r}). "
+            + MEASURE_AFRESH
+        ) from None
 
 
 def recorded_stages(root: Path) -> list[str]:

@@ -12,6 +12,16 @@ HEADING = re.compile(r"^(?=##?\s)", re.MULTILINE)
 ENTRY = re.compile(
     r"[-*+\s]*[`*]*(?:step\s*)?(\d+)(?:[ _]\w[\w ]*)?[`*]*\s*[:\uff1a][`*]*(.*)", re.I
 )
+# Without a colon, as in `4. …`, `4) …`, `Step 3 - …` or a heading. Not a figure such as 2.5 or
+# 3 - 4, and not indented, as a list inside an entry is.
+LOOSE_ENTRY = re.compile(
+    r"(?:[-*+#]+ *)?[`*]*(?:step *)?(\d+)(?:_\w+)?[`*]*"
+    r"(?:[.)](?!\d)|[\u3001\uff09\uff0e]| +[-\u2013\u2014](?! *\d)| *$)[`*]*(.*)",
+    re.I,
+)
+NAMED_ENTRY = re.compile(
+    r"[-*+#\s]*[`*]*(?:step *|(?=\d+_))(\d+)(?:_\w+)?[`*]* +[-\u2013\u2014](.*)", re.I
+)
 
 NOTES_TEMPLATE = """\
 <!--
@@ -93,12 +103,12 @@ def project_words(path: Path) -> tuple[str, str, str]:
 
 
 def parse_bottlenecks(text: str, step_ids: list[str]) -> dict[str, str]:
-    """An entry starts with its step's number or name and a colon, and runs to the next entry."""
+    """An entry starts with its step's number or name, and runs to the next entry."""
     by_number = {PurePath(each).name.split("_")[0]: each for each in step_ids}
     entries: dict[str, list[str]] = {}
     words: list[str] = []
     for line in text.splitlines():
-        entry = ENTRY.fullmatch(line)
+        entry = ENTRY.fullmatch(line) or NAMED_ENTRY.fullmatch(line) or LOOSE_ENTRY.fullmatch(line)
         if entry and entry[1] in by_number:
             words = entries.setdefault(by_number[entry[1]], [])
             words += entry[2].split()

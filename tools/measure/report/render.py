@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from tools.base.console import warn
-from tools.base.errors import CourseError
 from tools.base.files import keep_copy, write_text
 from tools.base.paths import shown
 from tools.measure.data import projects
-from tools.measure.data.store import MEASURE_AFRESH, StageData, load_stage
+from tools.measure.data.store import StageData, edits_explained, load_stage
 from tools.measure.report import notes
 from tools.measure.report.page import stage_page
 from tools.measure.report.project_page import project_page
+from tools.measure.report.sheets import write_sheets
 from tools.measure.tables.counter_tables import counter_records
 from tools.measure.tables.limit_tables import estimated_records, nsight_records
 from tools.measure.tables.table import as_csv
@@ -61,11 +61,7 @@ def write_stage(root: Path, stage_id: str) -> StageData:
 
     stage, folder = load_stage(root, stage_id), root / stage_id
     notes.offer_templates(root, stage)
-    for name, text in spreadsheets(root, stage).items():
-        if text:
-            write_text(folder / name, text)
-        else:  # What an earlier run wrote is of other code.
-            (folder / name).unlink(missing_ok=True)
+    write_sheets(folder, spreadsheets(root, stage))
     draw_stage(root, stage)
     for name, text in pages(root, stage).items():
         (write_students_page if stage.of_student else write_text)(folder / name, text)
@@ -73,10 +69,5 @@ def write_stage(root: Path, stage_id: str) -> StageData:
 
 
 def render_stage(root: Path, stage_id: str) -> StageData:
-    try:
+    with edits_explained(root / stage_id):
         return write_stage(root, stage_id)
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise CourseError(
-            f"A file in {shown(root / stage_id / 'data')} is not as it was written ({error!r}). "
-            + MEASURE_AFRESH
-        ) from None
