@@ -56,7 +56,7 @@ function(warpwise_write_manifest)
   warpwise_json_object(manifest
     TEXT root "${PROJECT_SOURCE_DIR}" build "${PROJECT_BINARY_DIR}" cmake "${CMAKE_COMMAND}"
          nvcc "${CMAKE_CUDA_COMPILER}" cxx "${CMAKE_CXX_COMPILER}" objcopy "${CMAKE_OBJCOPY}"
-         host_compiler "${CMAKE_CUDA_HOST_COMPILER}" gpu_architecture ${warpwise_gpu}
+         nm "${CMAKE_NM}" host_compiler "${CMAKE_CUDA_HOST_COMPILER}" gpu_architecture ${warpwise_gpu}
          cuda_library_dir "${CUDAToolkit_LIBRARY_DIR}" cudart "${CUDA_cudart_LIBRARY}"
          cuda_version ${CMAKE_CUDA_COMPILER_VERSION} check_support "$<TARGET_FILE:warpwise_check>"
     JSON version 1 simulator "${simulator}" lacks "${lacks}" unbuildable "${unbuildable}"

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "common/check/protocol.h"
@@ -21,6 +22,28 @@ struct Progress {
   int runs = 0;
   json technique_runs = json::array();
 };
+
+// What the grader has said. It is read as this library is loaded, before the step can change it.
+struct Orders {
+  std::map<std::string, std::string> settings;
+  std::string proof;
+};
+
+Orders take_orders() noexcept {
+  Orders taken;
+  for (const char* name :
+       {protocol::kStep, protocol::kMode, protocol::kFolder, protocol::kArchitecture}) {
+    if (const char* value = std::getenv(name)) taken.settings[name] = value;
+  }
+  if (const char* folder = std::getenv(protocol::kFolder)) {
+    const std::string file = folder + std::string("/") + protocol::kProof;
+    taken.proof = read_file(file);
+    std::remove(file.c_str());
+  }
+  return taken;
+}
+
+const Orders kOrders = take_orders();
 
 Progress& progress() {
   static Progress state;
@@ -51,6 +74,7 @@ json to_json(const warpsim::Launch& launch) {
                        {"message", message},
                        {"case", summary.empty() ? "" : progress().case_name},
                        {"device", progress().device},
+                       {"proof", std::string(status) == "passed" ? kOrders.proof : ""},
                        {"runs", progress().technique_runs}};
   std::ofstream(outcome::path_of(protocol::kOutcome))
       << result.dump(-1, ' ', false, json::error_handler_t::replace);
@@ -94,8 +118,8 @@ void skip(const std::string& reason, const std::string& message) {
 namespace outcome {
 
 std::string setting(const char* variable) {
-  const char* value = std::getenv(variable);
-  if (value != nullptr) return value;
+  const auto found = kOrders.settings.find(variable);
+  if (found != kOrders.settings.end()) return found->second;
   std::fprintf(stderr, "%s is not set: a check is started by the grader.\n", variable);
   std::_Exit(2);
 }

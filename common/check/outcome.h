@@ -41,7 +41,7 @@ void set_device(const std::string& name);
 void begin_case(const std::string& name, bool technique);
 void begin_run(const std::string& label);
 void end_run(const Run& run);
-[[noreturn]] void finish();
+[[noreturn, gnu::visibility("hidden")]] void finish();
 
 }  // namespace outcome
 }  // namespace warpwise

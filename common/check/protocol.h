@@ -17,5 +17,8 @@ constexpr const char* kStdout = "stdout";
 constexpr const char* kStderr = "stderr";
 constexpr const char* kProgress = "progress";     // the run under way, in case the process dies
 constexpr const char* kOutcome = "outcome.json";  // written last; a check without one has failed
+// A random word, which the check takes away before any code of the step runs. Only an outcome
+// that passes repeats it, so a step cannot pass by writing that file or by editing it.
+constexpr const char* kProof = "proof";
 
 }  // namespace warpwise::protocol

@@ -1,5 +1,7 @@
 // A source's bytes as an editor saved them, and what in them would mislead the compiler.
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 #include <string_view>
@@ -73,7 +75,7 @@ std::string explain(const LookAlike& found, const std::string& place) {
 
 void write_file(const Path& file, const std::string& content) {
   if (!(std::ofstream(file, std::ios::binary) << content << std::flush)) {
-    throw SetupError("cannot write " + file.string());
+    throw SetupError("cannot write " + file.string() + ": " + std::strerror(errno));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <random>
 
 #include "common/check/protocol.h"
 #include "common/grader/grader.h"
@@ -14,6 +15,16 @@
 
 namespace warpwise {
 namespace {
+
+std::string random_word() {
+  std::random_device random;
+  return format("%08x%08x%08x%08x", random(), random(), random(), random());
+}
+
+bool is_the_checks_own(const Outcome& outcome, const std::string& proof) {
+  if (outcome.status == "passed") return outcome.proof == proof;
+  return outcome.status == "failed" || outcome.status == "skipped";
+}
 
 std::optional<Problem> explain_missing_function(const std::string& errors) {
   const std::string marker = "undefined symbol: ";
@@ -93,13 +104,27 @@ Outcome execute(const Step& step, const Path& program, const CheckRun& run) {
   // Waiting for a GPU keeps a core busy, so there only the wall clock means anything.
   if (!simulated) command.limits.cpu_seconds = 0;
 
+  if (simulated && !exists(step.target.toolchain.simulator)) {
+    throw SetupError("the simulator is absent: there is no " +
+                     step.target.toolchain.simulator.string() +
+                     ". Build it again, or correct CMake's WARPWISE_SIMULATOR setting.");
+  }
+  const std::string proof = random_word();
+  write_file(folder / protocol::kProof, proof);
   const Ending ending = run_process(command);
-  if (ending.succeeded() && exists(folder / protocol::kOutcome)) {
-    return read_outcome(folder / protocol::kOutcome);
+  if (ending.was_killed()) {
+    throw SetupError("there is no verdict, as the check was killed. Did memory run out?");
+  }
+  if (ending.succeeded()) {
+    const std::optional<Outcome> outcome = read_outcome(folder / protocol::kOutcome);
+    if (outcome && is_the_checks_own(*outcome, proof)) return *outcome;
   }
   const std::string errors = read_file(command.err);
   if (const std::optional<Problem> missing = explain_missing_function(errors)) {
     return {"failed", missing->summary, missing->message};
+  }
+  if (ending.never_started() && exists(folder / protocol::kProof)) {
+    throw SetupError("the check could not start:\n" + errors);
   }
   Problem problem = explain(ending, command.limits);
   if (!errors.empty()) problem.message += "\n\nIt printed:\n" + indent(last_lines(errors, 12));

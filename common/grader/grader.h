@@ -2,6 +2,8 @@
 // on a GPU, and gives the verdict. docs/grading.md describes it from the outside.
 #pragma once
 
+#include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -12,7 +14,7 @@ namespace warpwise {
 // What steps.json says of the build.
 struct Build {
   Path root, folder;
-  std::string cmake, cxx, objcopy;
+  std::string cmake, cxx, nm, objcopy;
   Path cudart, check_support;
   Toolchain toolchain;
 };
@@ -32,9 +34,11 @@ struct Step {
 // How one run of the check ended.
 struct Outcome {
   std::string status, summary, message;
-  std::string failed_case{}, device{};
+  std::string failed_case{}, device{}, proof{};
   std::string runs = "[]";  // JSON, passed on as it came
 };
+
+using Digests = std::map<std::string, std::string>;
 
 struct Verdict {
   std::string id;
@@ -43,27 +47,47 @@ struct Verdict {
   std::optional<Outcome> simulator{}, gpu{};
   std::string advice{};         // on a compile error that nvcc explains badly
   std::string source_sha256{};  // empty if the file changed while it was read
+  Digests inputs{};             // of the other files that it rests on
 };
 
 // json.cpp
 Build read_build();
 Step read_step(const std::string& id);
-Outcome read_outcome(const Path& file);
+std::optional<Outcome> read_outcome(const Path& file);  // nothing if it is none
 void write_verdict(const Verdict& verdict, const Path& file);
+void write_output(const Path& file, const std::string& text);
 
 // program.cpp. Each works in `scratch`, a folder of this grading's own.
 struct Compiled {
   std::optional<Path> program;  // nothing when the step does not compile
   std::string output;
+  std::vector<Path> included{};
 };
 struct Compiling {
   int cpu_seconds, memory_megabytes;
   Path tree;      // stands in for the course's root, and gets included.d; empty for none
   bool prebuilt;  // the check is known to be up to date
 };
-std::string digest(const std::string& source, const Path& scratch);
 bool equals_skeleton(const Step& step, const Path& file, const Path& scratch);
 Compiled compile(const Step& step, const Path& file, const Path& scratch, const Compiling& how);
+
+// link.cpp
+struct Linking {
+  std::vector<Strings> commands;
+  std::string refusal;  // why the object may not be linked; empty if it may
+};
+Linking plan_link(const Step& step, const Path& object, const Path& program);
+
+// inputs.cpp
+std::vector<Path> read_included(const Path& list, const Path& directory);
+std::string digest(const std::string& source, const Path& scratch);
+// By their paths from the course's root. A header that changed after `started` has no digest.
+Digests digest_inputs(const Step& step, const Path& answer, const std::vector<Path>& included,
+                      const Path& scratch, std::chrono::system_clock::time_point started);
+
+// trouble.cpp. Each throws a SetupError if the machine may be why a step did not pass.
+void blame_full_disk(const Path& scratch);
+void blame_broken_compiler(const std::string& output);
 
 // compile_command.cpp
 int compile_command(int argc, char** argv);

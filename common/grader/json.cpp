@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/grader/grader.h"
+#include "common/support/descriptors.h"
 
 namespace warpwise {
 namespace {
@@ -39,6 +40,7 @@ Build to_build(const json& course) {
   build.folder = text(course, "build");
   build.cmake = text(course, "cmake");
   build.cxx = text(course, "cxx");
+  build.nm = text(course, "nm");
   build.objcopy = text(course, "objcopy");
   build.cudart = text(course, "cudart");
   build.check_support = text(course, "check_support");
@@ -84,10 +86,15 @@ Step read_step(const std::string& id) {
   throw SetupError("there is no step '" + id + "'; `ctest -N` lists them");
 }
 
-Outcome read_outcome(const Path& file) {
-  const json outcome = parse(file);
-  return {outcome.at("status"), outcome.at("summary"), outcome.at("message"),
-          outcome.at("case"),   outcome.at("device"),  outcome.at("runs").dump()};
+std::optional<Outcome> read_outcome(const Path& file) {
+  try {
+    const json outcome = json::parse(std::ifstream(file));
+    return Outcome{outcome.at("status"),     outcome.at("summary"), outcome.at("message"),
+                   outcome.at("case"),       outcome.at("device"),  outcome.at("proof"),
+                   outcome.at("runs").dump()};
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
 }
 
 void write_verdict(const Verdict& verdict, const Path& file) {
@@ -95,6 +102,7 @@ void write_verdict(const Verdict& verdict, const Path& file) {
                        {"id", verdict.id},
                        {"file", verdict.file.string()},
                        {"source_sha256", verdict.source_sha256},
+                       {"inputs", verdict.inputs},
                        {"status", verdict.status},
                        {"summary", verdict.summary},
                        {"message", verdict.message},
@@ -103,11 +111,17 @@ void write_verdict(const Verdict& verdict, const Path& file) {
                        {"simulator", to_json(verdict.simulator)},
                        {"gpu", to_json(verdict.gpu)},
                        {"runs", json::parse(verdict.simulator ? verdict.simulator->runs : "[]")}};
+  write_output(file, object.dump(1, ' ', false, json::error_handler_t::replace) + "\n");
+}
+
+void write_output(const Path& file, const std::string& text) {
+  if (const std::optional<int> descriptor = descriptor_of(file)) {
+    if (!write_all(*descriptor, text)) throw SetupError("cannot write " + file.string());
+    return;
+  }
   std::error_code ignored;  // a folder that cannot be made shows as a file that cannot be written
   std::filesystem::create_directories(file.parent_path(), ignored);
-  std::ofstream out(file);
-  out << object.dump(1, ' ', false, json::error_handler_t::replace) << std::endl;
-  if (!out) throw SetupError("cannot write the verdict to " + file.string());
+  write_file(file, text);
 }
 
 }  // namespace warpwise

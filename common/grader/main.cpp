@@ -1,9 +1,12 @@
 // The grader's command line, and the way from a file to its verdict.
 #include <getopt.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
 
 #include "common/check/protocol.h"
@@ -88,7 +91,9 @@ class Scratch {
   explicit Scratch(const Path& build) {
     create_directories(build / "scratch");
     std::string name = build / "scratch" / format("%d-XXXXXX", getpid());
-    if (mkdtemp(name.data()) == nullptr) throw SetupError("cannot write in " + build.string());
+    if (mkdtemp(name.data()) == nullptr) {
+      throw SetupError("cannot write in " + build.string() + ": " + std::strerror(errno));
+    }
     path_ = name;
   }
   ~Scratch() {
@@ -111,7 +116,7 @@ void conclude(Verdict& verdict, const Outcome& outcome) {
 }
 
 Verdict judge(Step step, const Path& file, const std::string& source, const Scratch& scratch,
-              const Options& options) {
+              const Options& options, std::vector<Path>& included) {
   const bool profiling = !options.profile.empty();
   Verdict verdict = {step.id, file};
   if (!exists(file)) {
@@ -150,6 +155,7 @@ Verdict judge(Step step, const Path& file, const std::string& source, const Scra
     compiled = compile(step, file, scratch.path(), how);
   }
   verdict.compiler_output = compiled.output;
+  included = compiled.included;
   if (!compiled.program) {
     verdict.advice = explain_look_alike(source, file);
     const std::string advice = verdict.advice.empty() ? "" : verdict.advice + "\n\n";
@@ -159,9 +165,10 @@ Verdict judge(Step step, const Path& file, const std::string& source, const Scra
   }
 
   const char* mode = profiling ? protocol::kProfile : protocol::kOnSimulator;
-  verdict.simulator =
-      execute(step, *compiled.program,
-              {mode, options.cpu_seconds, options.memory_megabytes, options.profile});
+  const Path recording = profiling ? scratch.path() / "profile.json" : Path();
+  verdict.simulator = execute(step, *compiled.program,
+                              {mode, options.cpu_seconds, options.memory_megabytes, recording});
+  if (exists(recording)) write_output(options.profile, read_file(recording));
   conclude(verdict, *verdict.simulator);
   // What fails on the simulator stays off the GPU, which a deadlock could hold for good.
   if (verdict.status != "failed" && !options.simulator_only && !profiling) {
@@ -173,11 +180,18 @@ Verdict judge(Step step, const Path& file, const std::string& source, const Scra
 
 // The compiler reads the file for itself, so a save meanwhile leaves it open what was graded.
 Verdict grade(const Step& step, const Path& file, const Options& options) {
-  const Scratch scratch(step.build.folder);
+  const Scratch scratch(options.tree.empty() ? step.build.folder : options.tree);
+  const auto started = std::chrono::system_clock::now();
   std::error_code missing;
   const auto saved = last_write_time(file, missing);
   const std::string source = read_file(file);
-  Verdict verdict = judge(step, file, source, scratch, options);
+  std::vector<Path> included;
+  Verdict verdict = judge(step, file, source, scratch, options, included);
+  if (verdict.status != "not-started") {
+    if (verdict.status != "passed") blame_full_disk(scratch.path());
+    if (options.tree.empty())
+      verdict.inputs = digest_inputs(step, file, included, scratch.path(), started);
+  }
   if (last_write_time(file, missing) == saved && read_file(file) == source) {
     verdict.source_sha256 = digest(source, scratch.path());
   }
@@ -218,6 +232,7 @@ int grade_and_report(const Options& options) {
     }
   }
 
+  prctl(PR_SET_DUMPABLE, 0);  // so that the step can reach neither our memory nor our output
   const Verdict verdict = grade(step, file, options);
   if (!options.profile.empty()) {
     if (verdict.status == "passed") return EXIT_SUCCESS;

@@ -56,7 +56,7 @@ bool is_limited(const Command& command) { return command.limits.wall_seconds > 0
   redirect(STDERR_FILENO, command.err, O_WRONLY | O_CREAT | O_APPEND);
   if (chdir(command.directory.c_str()) == 0) execvp(arguments[0], arguments);
   std::perror(arguments[0]);
-  _exit(127);
+  _exit(kNotStarted);
 }
 
 pid_t start(const Command& command) {

@@ -1,6 +1,7 @@
 // Runs another program, within limits, with its output going to files.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 #include <string>
 
@@ -11,6 +12,7 @@ namespace warpwise {
 constexpr int kOutputMegabytes = 4;
 constexpr int kFileMegabytes = 512;
 constexpr int kMostProcesses = 64;
+constexpr int kNotStarted = 127;  // the exit status, as in a shell
 
 // For a program together with all that it starts. Zero is no limit.
 struct Limits {
@@ -37,6 +39,9 @@ struct Ending {
   int code = 0;  // the exit status, or the signal
 
   [[nodiscard]] bool succeeded() const { return cause == Cause::kExit && code == 0; }
+  [[nodiscard]] bool never_started() const { return cause == Cause::kExit && code == kNotStarted; }
+  // From outside, as when the machine runs out of memory. Our own limits have their causes.
+  [[nodiscard]] bool was_killed() const { return cause == Cause::kSignal && code == SIGKILL; }
 };
 
 // Under limits, nothing that the program started outlives it, or us, however we end.

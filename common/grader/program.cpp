@@ -9,7 +9,7 @@
 namespace warpwise {
 namespace {
 
-constexpr std::size_t kDigestLength = 64;
+constexpr const char* kObject = "step.o";
 
 // Runs a tool in the repository's root, and adds what it prints to `log`.
 bool run_tool(const Step& step, const Strings& arguments, const Path& log) {
@@ -32,26 +32,6 @@ void build_check(const Step& step, const Path& log) {
   }
 }
 
-Strings link_command(const Step& step, const Path& object, const Path& program) {
-  // The check may call functions that only its topic's other steps define.
-  Strings command = {step.build.cxx,
-                     object,
-                     "-o",
-                     program,
-                     "-Wl,--no-as-needed,--allow-shlib-undefined",
-                     step.check,
-                     step.build.check_support,
-                     step.build.cudart,
-                     "-pthread",
-                     "-L" + step.build.toolchain.cuda_library_dir.string()};
-  for (const std::string& library : step.libraries) command.push_back("-l" + library);
-  for (const Path& folder : {step.check.parent_path(), step.build.check_support.parent_path(),
-                             step.build.cudart.parent_path()}) {
-    append(command, {"-Xlinker", "-rpath", "-Xlinker", folder});
-  }
-  return command;
-}
-
 std::string explain_stop(const Ending& ending, const Limits& limits) {
   const std::string words = limit_in_words(ending, limits);
   if (words.empty()) return "";
@@ -60,18 +40,55 @@ std::string explain_stop(const Ending& ending, const Limits& limits) {
          "end, a huge array,\nor an #include of something that is no header.\n";
 }
 
+// Runs the compiler and the linker in the course's root, or in the tree that stands for it.
+class Compiler {
+ public:
+  Compiler(const Step& step, const Compiling& how, Path log)
+      : target_(step.target),
+        root_(how.tree.empty() ? step.build.root : how.tree),
+        log_(std::move(log)),
+        limits_(limits_of(how.cpu_seconds, how.memory_megabytes)) {}
+
+  [[nodiscard]] Plan plan_for(const Path& file, const Path& output) const {
+    // A path from the root keeps the compiler's messages short.
+    const Path relative = file.lexically_relative(root_);
+    const bool inside = !relative.empty() && *relative.begin() != "..";
+    Plan nvcc = plan(target_, {root_, {inside ? relative : file}, ".", output});
+    append(nvcc.command, {"-x", "cu"});
+    return nvcc;
+  }
+
+  // Stops at the first that fails.
+  bool run(const std::vector<Strings>& commands) {
+    for (const Strings& command : commands) {
+      ending_ = run_process({command, root_, log_, log_, {}, limits_});
+      if (ending_.was_killed() || ending_.never_started()) {
+        throw SetupError("there is no verdict, as " + command.front() +
+                         " could not run to its end.\n" + last_lines(read_file(log_), 10));
+      }
+      if (ending_.succeeded()) continue;
+      if (limit_in_words(ending_, limits_).empty()) blame_broken_compiler(read_file(log_));
+      return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] const Path& root() const { return root_; }
+  [[nodiscard]] std::string output() const {
+    return explain_stop(ending_, limits_) + read_file(log_);
+  }
+
+ private:
+  Target target_;
+  Path root_, log_;
+  Limits limits_;
+  Ending ending_;
+};
+
 }  // namespace
 
-std::string digest(const std::string& source, const Path& scratch) {
-  write_file(scratch / "source", source);
-  const Path sum = scratch / "source.sum";
-  if (!run_process({{"sha256sum", "source"}, scratch, sum, sum}).succeeded()) {
-    throw SetupError("sha256sum failed: " + read_file(sum));
-  }
-  return read_file(sum).substr(0, kDigestLength);
-}
-
 bool equals_skeleton(const Step& step, const Path& file, const Path& scratch) {
+  if (!exists(step.solution)) return false;
   const Path log = scratch / "skeleton.log";
   const Strings compare = {step.build.cmake, "-DANSWER=" + file.string(), "-P",
                            "cmake/skeleton.cmake", step.solution};
@@ -82,36 +99,28 @@ bool equals_skeleton(const Step& step, const Path& file, const Path& scratch) {
 }
 
 Compiled compile(const Step& step, const Path& file, const Path& scratch, const Compiling& how) {
-  const Path object = scratch / "step.o";
+  const Path object = scratch / kObject;
   const Path program = scratch / step.name;
   const Path log = scratch / "compile.log";
   std::future<void> check;
   if (!how.prebuilt)
     check = std::async(std::launch::async, build_check, step, scratch / "build.log");
 
-  const Path root = how.tree.empty() ? step.build.root : how.tree;
-  const Limits limits = limits_of(how.cpu_seconds, how.memory_megabytes);
-  Ending ending;
-  const auto run = [&](const Strings& arguments) {
-    ending = run_process({arguments, root, log, log, {}, limits});
-    return ending.succeeded();
-  };
-
-  // A path from the root keeps the compiler's messages short.
-  const Path relative = file.lexically_relative(root);
-  const bool inside = !relative.empty() && *relative.begin() != "..";
-  Plan nvcc = plan(step.target, {root, {inside ? relative : file}, ".", object});
-  append(nvcc.command, {"-x", "cu", "-c"});
-  if (!how.tree.empty()) append(nvcc.command, {"-MD", "-MF", "included.d"});
-  bool built = run(nvcc.command);
+  Compiler compiler(step, how, log);
+  Plan nvcc = compiler.plan_for(file, object);
+  nvcc.command.emplace_back("-c");
+  const Path included = (how.tree.empty() ? scratch : how.tree) / "included.d";
+  append(nvcc.command, {how.tree.empty() ? "-MMD" : "-MD", "-MF", included});
+  Linking linking;
+  bool built = compiler.run({nvcc.command});
   if (built) {
     if (check.valid()) check.get();
-    built = run({step.build.objcopy, "--redefine-sym=main=warpwise_step_main",
-                 "--redefine-sym=exit=warpwise_step_exit", object}) &&
-            run(link_command(step, object, program));
+    linking = plan_link(step, object, program);
+    built = linking.refusal.empty() && compiler.run(linking.commands);
   }
   return {built ? std::optional(program) : std::nullopt,
-          explain_stop(ending, limits) + read_file(log) + nvcc.warning};
+          linking.refusal + compiler.output() + nvcc.warning,
+          read_included(included, compiler.root())};
 }
 
 }  // namespace warpwise

@@ -109,6 +109,26 @@ def test_in_a_pipe_it_follows_saves_and_credits_none_with_an_older_verdict(watch
     assert b"\x1b" not in session.output
 
 
+def test_a_pass_lasts_only_while_its_headers_and_its_check_do(watch, student):
+    header, check = (student.root / TOPIC / name for name in ("my own.h", "grading/check.cpp"))
+    header.write_text("constexpr float kZero = 0;")
+    answer = (student.root / f"solutions/{NAIVE}.cu").read_text().replace("sum = 0", "sum = kZero")
+    (student.root / f"{NAIVE}.cu").write_text(f'#include "my own.h"\n{answer}')
+    assert student("check", NAIVE).returncode == 0
+    for file in (check, check.with_name("check_product.h"), student.root / "common/check/run.cpp"):
+        file.write_bytes((before := file.read_bytes()) + b"// Stricter.\n")
+        assert f"? {NAIVE}" in student("list").stdout
+        file.write_bytes(before)
+    assert f"✓ {NAIVE}" in student("list").stdout
+
+    header.write_text("#error first")
+    assert "grades them again" in student().stdout
+    session = watch(in_terminal=False)
+    session.expect("#error first")
+    header.write_text("#error second")
+    session.expect("#error second")
+
+
 def test_a_file_that_changes_under_the_grader_gets_a_verdict_on_no_content(watch, student):
     file = student.root / f"{NAIVE}.cu"
     file.write_bytes(b"int a = b;\n")

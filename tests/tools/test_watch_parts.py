@@ -59,9 +59,10 @@ def test_a_file_that_stays_away_is_noticed(steps, monkeypatch):
 OLD, NEW = (hashlib.sha256(content).hexdigest() for content in (b"old", b"new"))
 
 
-def stored(digest):
+def stored(digest, inputs=None):
+    inputs = {__file__: verdicts.digest_now(Path(__file__))} if inputs is None else inputs
     verdict = {"id": "0", "status": "passed", "simulator": None, "gpu": None}
-    return json.dumps({**verdict, "source_sha256": digest})
+    return json.dumps({**verdict, "source_sha256": digest, "inputs": inputs})
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,9 @@ def stored(digest):
         (stored(OLD), -3600, True),
         (stored(NEW), 3600, False),
         (stored(""), 3600, False),
+        (stored(OLD, {__file__: OLD}), 3600, False),
+        (stored(OLD, {"gone.h": OLD}), 3600, False),
+        (stored(OLD, {}), 3600, False),
         ('{"status": "pas', 3600, False),
     ],
 )

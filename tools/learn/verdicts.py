@@ -2,13 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from tools.base import records
 from tools.base.catalog import Step
 from tools.base.errors import CourseError
-from tools.base.paths import BUILD
+from tools.base.paths import BUILD, ROOT
 from tools.base.records import Record
 from tools.learn import skeleton
 
@@ -47,6 +48,7 @@ class Verdict(Record):
     advice: str = ""
     compiler_output: str = ""
     source_sha256: str = ""
+    inputs: dict[str, str] = field(default_factory=dict)  # Digests of its headers and its check.
     runs: list[Run] = field(default_factory=list)
 
 
@@ -75,7 +77,26 @@ def verdict_file(step: Step) -> Path:
     return BUILD / "verdicts" / f"{step.id}.json"
 
 
-def known_verdict(step: Step) -> Verdict | None:
+@cache
+def digest(file: Path, *version: int) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def digest_now(file: Path) -> str | None:
+    """Most inputs are the same for every step, so each is read once until it changes."""
+    try:
+        status = file.stat()
+        return digest(file, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    except OSError:
+        return None
+
+
+def has_other_inputs(verdict: Verdict) -> bool:
+    """A header that the answer includes, the check or the simulator is not what it was."""
+    return any(digest_now(ROOT / name) != then for name, then in verdict.inputs.items())
+
+
+def last_verdict(step: Step) -> Verdict | None:
     """The last verdict, if it was given on what the step's file holds now."""
     try:
         verdict = records.read(Verdict, verdict_file(step))
@@ -85,8 +106,14 @@ def known_verdict(step: Step) -> Verdict | None:
     return verdict if holds else None
 
 
+def known_verdict(step: Step) -> Verdict | None:
+    """The last verdict, if nothing that went into it has changed."""
+    verdict = last_verdict(step)
+    return verdict if verdict and verdict.inputs and not has_other_inputs(verdict) else None
+
+
 def known_status(step: Step) -> str:
-    """Without grading: the last verdict, unless the file has changed since."""
+    """Without grading: the last verdict, unless it is out of date."""
     if not skeleton.is_started(step):
         return "not-started"
     verdict = known_verdict(step)

@@ -6,7 +6,7 @@ from tools.base.catalog import Course, Step
 from tools.base.errors import CourseError
 from tools.base.paths import COMMAND
 from tools.learn import grading, learning, progress, skeleton
-from tools.learn.verdicts import is_done, known_verdict
+from tools.learn.verdicts import Verdict, has_other_inputs, is_done, known_verdict, last_verdict
 from tools.learn.watch import feedback
 from tools.learn.watch.job import Job
 from tools.learn.watch.keys import keyboard
@@ -27,6 +27,7 @@ class Loop:
         self.hint = Part()  # It outlasts a save, where the list would be out of date.
         self.job: Job | None = None
         self.wants_grade = False
+        self.shown: Verdict | None = None
 
     def show_step(self, step: Step) -> None:
         self.step = step
@@ -44,7 +45,7 @@ class Loop:
         """A step that is done is not graded, as its pass would lead away from it at once."""
         self.stop_grading()
         self.show_step(step)
-        verdict = known_verdict(step)
+        self.shown = verdict = known_verdict(step)
         if verdict and is_done(verdict.status):
             self.page.verdict = Part(feedback.of_verdict(verdict) + self.milestone(step))
         else:
@@ -63,7 +64,7 @@ class Loop:
     def stop_grading(self) -> None:
         if self.job:
             self.job.close()
-        self.job, self.wants_grade = None, False
+        self.job, self.wants_grade, self.shown = None, False, None
 
     def follow_saves(self) -> None:
         """Another step's file that is reset or updated is no reason to leave this one."""
@@ -76,6 +77,8 @@ class Loop:
                 self.show_step(step)
             self.page.passed = Part()
             self.page.asked = self.hint if self.page.asked is self.hint else Part()
+            self.regrade()
+        elif self.shown and has_other_inputs(self.shown):
             self.regrade()
 
     def start_grading(self) -> None:
@@ -90,7 +93,9 @@ class Loop:
         if self.job and self.job.has_ended() and self.step not in self.saves.changing:
             verdict = self.job.record_verdict()
             self.stop_grading()
-            if self.step.file.exists() and known_verdict(self.step) != verdict:
+            self.shown = verdict
+            is_of_older_save = self.step.file.exists() and last_verdict(self.step) != verdict
+            if is_of_older_save or has_other_inputs(verdict):
                 self.regrade()
             elif is_done(verdict.status):
                 self.move_on(feedback.of_verdict(verdict))
