@@ -24,6 +24,12 @@ string(REPLACE "\r" "" rest "${rest}")
 set(skeleton "")
 set(place outside)  # then todo, then answer
 set(number 0)
+# A withheld solution is this line and then the skeleton.
+if(rest MATCHES "^#error Your teacher has withheld this solution\\.\n(.*)")
+  set(skeleton "${CMAKE_MATCH_1}")
+  set(rest "")
+  set(opened 1)
+endif()
 while(NOT rest STREQUAL "")
   string(REGEX MATCH "^[^\n]+\n?|^\n" line "${rest}")
   string(LENGTH "${line}" length)

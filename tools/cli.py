@@ -10,10 +10,11 @@ import typer
 from tools.base import records
 from tools.base.console import note, out, warn
 from tools.base.errors import CourseError
+from tools.base.files import is_replaced_by_writing
 from tools.base.paths import COMMAND
 from tools.learn import grading, progress
 from tools.setup import build, originals
-from tools.teach.cli import grade_class
+from tools.teach.cli import grade_class, handout
 
 app = typer.Typer(
     add_completion=False,
@@ -52,7 +53,8 @@ def refuse_non_json(path: Path | None) -> Path | None:
         raise CourseError("--json takes a file's name, as in --json out.json.")
     if path and len(path.parts) > 1 and any(str(path) in step.id for step in build.course().steps):
         raise CourseError(f"--json takes a file's name first, as in --json out.json {path}.")
-    if path and path.is_file() and path.suffix != ".json" and path.read_bytes()[:1] not in b"{[":
+    is_at_risk = path and path.suffix != ".json" and is_replaced_by_writing(path)
+    if path and is_at_risk and path.read_bytes()[:1] not in b"{[":
         raise CourseError(f"--json would overwrite {path}, which is not a JSON file.")
     return path
 
@@ -300,6 +302,7 @@ def report(
 
 
 app.command("grade-class")(grade_class)
+app.command()(handout)
 
 
 @app.command()

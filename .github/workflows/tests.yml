@@ -29,7 +29,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 11  # for the topics that the last ten commits touch
+          fetch-depth: 0  # for the last release, and the topics that the last commits touch
       - run: .ci/run
 
   package:

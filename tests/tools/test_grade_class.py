@@ -1,8 +1,9 @@
 """./course grade-class, on what teachers are handed."""
 
-import csv
 import itertools
+import json
 import os
+import resource
 import signal
 import subprocess
 import zipfile
@@ -11,46 +12,14 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.grading.course import Course
+from tests.tools.classroom import FILE, NAIVE, ON_HOST, SOLUTION, TOPIC, Classroom
 from tools.base.paths import ROOT
 from tools.teach.copies import RefusedError, open_copy
-
-TOPIC = "stage2_memory/matmul"
-NAIVE = f"{TOPIC}/1_naive"
-FILE = f"{NAIVE}.cu"
-SOLUTION = (ROOT / "solutions" / FILE).read_text()
-ON_HOST = "CUDA_CHECK(cudaGetLastError());"
 
 
 @pytest.fixture(scope="module")
 def skeleton(build_folder):
     return Course(build_folder).skeleton(ROOT / "solutions" / FILE)
-
-
-class Classroom:
-    def __init__(self, course, top):
-        self.course, self.top, self.folder = course, top, top / "class"
-
-    def place(self, name):
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        return self.folder / name
-
-    def hand_in(self, files):
-        for name, text in files.items():
-            self.place(name).write_bytes(text if isinstance(text, bytes) else text.encode())
-
-    def grade(self, *arguments):
-        return self.course("grade-class", self.folder, *arguments, cwd=self.top)
-
-    def rows(self):
-        with (self.top / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-            return {row["student"]: row for row in csv.DictReader(file)}
-
-    def statuses(self):
-        return {name: row[NAIVE] for name, row in self.rows().items()}
-
-    def message(self, student):
-        suites = ElementTree.parse(self.top / "grades.xml")
-        return suites.find(f"testsuite[@name='{student}']/testcase[@name='{NAIVE}']/*").text
 
 
 @pytest.fixture
@@ -76,7 +45,7 @@ def test_answers_are_judged_by_our_checks_and_headers(room):
             f"borrowed/solutions/{FILE}": SOLUTION,
             f"outside/{FILE}": f'#define THAT "{room.folder}/copied/1_naive.cu"\n#include THAT',
             "copied/1_naive.cu": SOLUTION,
-            "twin/src/1_naive.cu": SOLUTION,
+            "twin/src/1_naive (1).cu": SOLUTION,
         }
     )
     before = sorted(room.folder.rglob("*"))
@@ -92,7 +61,9 @@ def test_answers_are_judged_by_our_checks_and_headers(room):
     assert (ran.returncode, "5 different answers: 0 graded before" in ran.stderr) == (1, True)
     assert r"\x01\x1b" in room.message("wrong")
     assert "copied/1_naive.cu, which is not the student's own" in room.message("outside")
-    assert room.rows()["copied"]["notes"] == "the same as the published solution in 1 step"
+    assert room.rows()["copied"]["notes"] == (
+        f"the same as the published solution in 1 step; the same as twin in {NAIVE}"
+    )
     assert [room.rows()["wrong"][total] for total in ("passed", "failed", "steps")] == list("011")
     assert sorted(room.folder.rglob("*")) == before
 
@@ -100,18 +71,31 @@ def test_answers_are_judged_by_our_checks_and_headers(room):
     assert "5 graded before, 0 to go" in room.grade(NAIVE).stderr
     assert room.rows() == first
 
+    (room.top / "points.csv").write_text("step,points\nstage2_memory/matmul/1,2.5\n")
+    assert "0 to go" in room.grade("--points=points.csv", "--feedback=pages").stderr
+    assert [room.rows()[name]["points"] for name in ("copied", "wrong")] == ["2.5", "0"]
+    page = (room.top / "pages/copied.md").read_text()
+    assert ("for 2.5 of 2.5 points" in page, "twin" in page) == (True, False)
+    assert "    the step crashed" in (room.top / "pages/wrong.md").read_text()
+
+    room.folder /= "copied"
+    assert room.grade("--points=points.csv", "--gradescope=results.json").returncode == 0
+    results = json.loads((room.top / "results.json").read_text())
+    [test] = results["tests"]
+    assert (results["score"], test["max_score"], test["status"]) == (2.5, 2.5, "passed")
+
 
 def test_an_interrupted_run_goes_on_where_it_was(room):
     fifo = room.top / "fifo"
     os.mkfifo(fifo)
     unique = f"// {room.top} {os.getpid()}\n"
     room.hand_in({f"a/{FILE}": unique + "#error", f"b/{FILE}": f'#include "{fifo}"'})
-    command = room.course.command("grade-class", room.folder, NAIVE, "--jobs=1")
+    command = room.course.command("grade-class", room.folder, NAIVE, "--jobs=1", "--no-sandbox")
     with subprocess.Popen(command, cwd=room.top, env=room.course.env) as run, fifo.open("w"):
         run.send_signal(signal.SIGTERM)  # The FIFO has opened, so b is being compiled.
         assert run.wait(60) == 130
     room.hand_in({f"b/{FILE}": unique + "#error again"})
-    assert "1 graded before, 1 to go" in room.grade(NAIVE).stderr
+    assert "1 graded before, 1 to go" in room.grade(NAIVE, "--no-sandbox").stderr
     assert room.statuses() == {"a": "compile-error", "b": "compile-error"}
 
 
@@ -131,6 +115,9 @@ def test_the_answer_is_found_or_the_trouble_is_named(room, skeleton):
             "other topic/stage2_memory/transpose/1_naive.cu": SOLUTION,
             f"two/old/{FILE}": "int a;",
             f"two/new/{FILE}": "int b;",
+            "download/1_naive-1.cu": skeleton,
+            "again/1_naive.cu": "int a;",
+            "again/1_naive (1).cu": "int b;",
             f"aside/{FILE}": skeleton,
             "aside/1_naive.cu": SOLUTION,
             f"huge/{FILE}": " " * (1 << 20) + SOLUTION,
@@ -149,14 +136,29 @@ def test_the_answer_is_found_or_the_trouble_is_named(room, skeleton):
             archive.writestr(f"course/solutions/{FILE}", SOLUTION)
     assert room.grade(NAIVE).returncode == 1
     assert room.statuses() == {
-        **dict.fromkeys(["nested", "topic", "zipped", "platform_123_file"], "not-started"),
+        **dict.fromkeys(
+            ["nested", "download", "topic", "zipped", "platform_123_file"], "not-started"
+        ),
         **dict.fromkeys(["solutions only", "other topic", "damaged"], "missing"),
-        **dict.fromkeys(["two", "aside"], "ambiguous"),
+        **dict.fromkeys(["two", "again", "aside"], "ambiguous"),
         **dict.fromkeys(["huge", "broken", "ours", "linked", "fifo"], "refused"),
     }
     assert f"old/{FILE}" in room.message("two")
     assert room.rows()["nested"]["notes"] == ""
     assert "unpack it" in room.rows()["damaged"]["notes"]
+
+
+def test_a_full_disk_is_no_mark_and_is_not_kept(room):
+    def leave_little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, 1 << 19))
+
+    room.hand_in({f"a/{FILE}": f"#error {room.top} {os.getpid()}"})
+    words = ["grade-class", room.folder, NAIVE, "--no-sandbox"]
+    full = {"cwd": room.top, "env": room.course.env, "preexec_fn": leave_little_room}
+    subprocess.run(room.course.command(*words), **full)
+    assert (room.statuses(), "Free some space" in room.message("a")) == ({"a": "error"}, True)
+    room.course(*words, cwd=room.top)
+    assert room.statuses() == {"a": "compile-error"}
 
 
 def test_a_loose_file_that_fits_two_steps_is_not_guessed_at(room):

@@ -2,6 +2,7 @@
 
 import errno
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +64,19 @@ def test_json_without_a_file_name(course, tmp_path, name):
     ran = course("check", TILED, "--json", name, cwd=tmp_path)
     assert (ran.returncode, "--json out.json" in ran.stderr) == (2, True)
     assert not list(tmp_path.iterdir())
+
+
+def test_json_on_standard_output_is_added_to_a_log(course, tmp_path):
+    (tmp_path / "mine.cu").write_text("\n")
+    (tmp_path / "log").write_text("earlier\n")
+    words = [TILED, "--file", tmp_path / "mine.cu", "--json", "/dev/stdout"]
+    grade = Path(course.env["WARPWISE_BUILD_DIR"], "grade")
+    with (tmp_path / "log").open("a") as log:
+        for command in (course.command("check", *words), [grade, *words]):
+            subprocess.run(command, env=course.env, stdout=log)
+    said = (tmp_path / "log").read_text()
+    assert said.startswith("earlier\n")
+    assert (said.count('"status": "compile-error"'), said.count(f"✗ {TILED}")) == (2, 2)
 
 
 def test_an_empty_answer(course, tmp_path):

@@ -31,6 +31,7 @@ class Simulator:
 @dataclass(frozen=True)
 class Manifest:
     cmake: Path
+    cxx: Path
     nvcc: Path
     cuda_version: str
     cuda_library_dir: Path

@@ -72,6 +72,8 @@ def step_in_hand(course: Course) -> Step:
 
 def show_solution(step: Step) -> None:
     """Our answer, as the changes that lead from the student's file to it."""
+    if not skeleton.has_solution(step):
+        raise CourseError(f"This copy of the course comes without the solution of {step.id}.")
     yours = step.file.read_text("utf-8-sig", "replace") if step.file.exists() else ""
     if "\0" in yours:
         raise CourseError(f"{shown(step.file)} is not UTF-8 text. Save it as UTF-8.")

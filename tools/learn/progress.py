@@ -9,7 +9,7 @@ from tools.base.catalog import Course, Stage, Step
 from tools.base.console import out
 from tools.base.paths import COMMAND, ROOT, shown
 from tools.learn import skeleton
-from tools.learn.verdicts import LOOKS, is_done, known_status
+from tools.learn.verdicts import LOOKS, is_done, known_status, last_verdict, verdict_file
 
 Statuses = Mapping[Step, str]
 
@@ -47,12 +47,17 @@ def next_step(steps: Sequence[Step], after: Step | None = None) -> Step | None:
     return min((step for step in onward if not is_done(statuses[step])), key=rank, default=None)
 
 
+def was_worked_on(step: Step) -> bool:
+    """With no solution there is no skeleton to tell by, and only a verdict shows it."""
+    return skeleton.is_started(step) if step.solution.exists() else verdict_file(step).exists()
+
+
 def last_edited(steps: Sequence[Step]) -> Step | None:
     """A step that was reset counts, so that a second `reset` does not take the step before."""
     begun = [
         step
         for step in steps
-        if skeleton.is_started(step) or any(step.file.parent.glob(f"{step.file.name}.*.bak"))
+        if was_worked_on(step) or any(step.file.parent.glob(f"{step.file.name}.*.bak"))
     ]
     present = (step for step in reversed(begun) if step.file.exists())
     return max(present, key=lambda step: step.file.stat().st_mtime_ns, default=None)
@@ -151,6 +156,11 @@ def show_progress(course: Course) -> None:
         out.print(*stage_lines(stage, statuses, width), "", sep="\n")
     seen = [look for status, look in LOOKS.items() if status in statuses.values()]
     out.print("   ".join(f"{look.mark} {look.words}" for look in seen) + "\n", style="dim")
+    if any(statuses[step] == "unchecked" and last_verdict(step) for step in course.steps):
+        out.print(
+            "A header or a check has changed since some steps were graded. "
+            f"`{COMMAND} check` grades them again.\n"
+        )
     show_next(course)
 
 

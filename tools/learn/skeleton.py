@@ -7,9 +7,15 @@ import tempfile
 from tools.base.catalog import Step
 from tools.base.errors import CourseError
 from tools.base.files import write_bytes
-from tools.base.paths import BUILD, ROOT
+from tools.base.paths import BUILD, ROOT, shown
 
 SCRIPT = ROOT / "cmake" / "skeleton.cmake"
+# In a handout, this and the skeleton stand in a solution's place. The script knows the line too.
+WITHHELD = b"#error Your teacher has withheld this solution.\n"
+
+
+def has_solution(step: Step) -> bool:
+    return step.solution.exists() and not step.solution.read_bytes().startswith(WITHHELD.strip())
 
 
 def run_script(step: Step, *settings: str) -> bytes:
@@ -20,11 +26,18 @@ def run_script(step: Step, *settings: str) -> bytes:
 
 
 def derive(step: Step) -> bytes:
+    if not step.solution.exists():
+        raise CourseError(
+            f"The skeleton of {step.id} comes from {shown(step.solution)}, which is missing. "
+            "Ask whoever gave you the course for a handout, which keeps the skeletons."
+        )
     return run_script(step)
 
 
 def is_untouched(step: Step, source: bytes) -> bool:
     """The reply is kept in the build folder, since showing progress asks about every step."""
+    if not step.solution.exists():
+        return False
     origin = hashlib.sha256(SCRIPT.read_bytes() + step.solution.read_bytes() + b"\0" + source)
     kept = BUILD / "skeletons" / origin.hexdigest()
     if not kept.exists():

@@ -71,6 +71,14 @@ def examine_files() -> Iterator[Finding]:
         yield Finding(BLOCKS, "folder", f"You may not write in {nearest}. {system.OWN_A_COPY}")
     for warning in filter(None, [originals.of_missing(), originals.of_edited()]):
         yield Finding(NOTE, "files", warning)
+    steps = (str(path.relative_to(ROOT)) for path in sorted(ROOT.glob("stage*/*/[0-9]*.cu")))
+    if bare := [step for step in steps if not (ROOT / "solutions" / step).exists()]:
+        yield Finding(
+            NOTE,
+            "solutions",
+            f"None for {originals.listed(bare)}. Such a step can be checked, but not reset. "
+            "To withhold solutions, a teacher uses ./course handout.",
+        )
 
 
 def examine_disassembler(tools: toolchain.Toolchain) -> Finding:

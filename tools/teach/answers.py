@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from tools.base.catalog import Step, listed
 from tools.base.paths import ROOT
@@ -15,6 +15,8 @@ from tools.learn import skeleton
 from tools.teach.copies import MOST_BYTES, Copy, RefusedError
 
 INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\r\n\0]{1,255})[">]')
+HEADER = re.compile(r"(common|stage\d[^/]*)/.*\.(cuh|h)")
+COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)+(?=\.cu$)")  # As browsers and learning platforms add.
 MOST_HELPERS = 32
 
 Sources = dict[str, bytes]  # By their paths in the course.
@@ -27,17 +29,36 @@ class AmbiguousError(Exception):
 
 @cache
 def course_headers() -> dict[str, bytes]:
-    paths = [path for top in ("common", "stage[0-9]*") for path in ROOT.glob(f"{top}/**/*")]
-    headers = sorted(path for path in paths if path.suffix in (".cuh", ".h"))
-    return {str(path.relative_to(ROOT)): path.read_bytes() for path in headers}
+    """Those that the steps include. Any other file in this folder may be the teacher's own."""
+    headers: dict[str, bytes] = {}
+    unread = [
+        (str(path.relative_to(ROOT / "solutions")), path.read_bytes())
+        for path in ROOT.glob("solutions/*/*/*.cu")
+    ]
+    # A topic's header stays ours even if the topic's solutions are missing.
+    unread += [("", b"#include <%s>" % bytes(path)) for path in topic_headers()]
+    while unread:
+        place, source = unread.pop()
+        for name in map(os.fsdecode, INCLUDE.findall(source)):
+            for header in (beside(place, name), posixpath.normpath(name)):
+                if HEADER.fullmatch(header) and header not in headers and (ROOT / header).is_file():
+                    headers[header] = (ROOT / header).read_bytes()
+                    unread.append((header, headers[header]))
+    return dict(sorted(headers.items()))
+
+
+def topic_headers() -> list[Path]:
+    paths = (path.relative_to(ROOT) for path in ROOT.glob("stage[0-9]*/*/*.cuh"))
+    return [path for path in paths if path.stem == path.parent.name]
 
 
 @cache
 def steps_by_file_name() -> dict[str, list[str]]:
-    """From the solutions, as a build may have been set up for a few topics alone."""
+    """From the files, as a build may have been set up for a few topics alone."""
     found = defaultdict(list)
-    for path in sorted(ROOT.glob("solutions/*/*/*.cu")):
-        found[path.name].append(str(path.relative_to(ROOT / "solutions").with_suffix("")))
+    files = [*ROOT.glob("solutions/*/*/*.cu"), *ROOT.glob("stage*/*/[0-9]*.cu")]
+    for stage, topic, name in sorted({path.parts[-3:] for path in files}):
+        found[name].append(f"{stage}/{topic}/{name.removesuffix('.cu')}")
     return dict(found)
 
 
@@ -53,7 +74,7 @@ def candidates(copy: Copy, steps: Sequence[Step]) -> dict[str, Candidates]:
     graded = {step.id for step in steps}
     found = defaultdict(list)
     for file in copy.files:
-        namesakes = steps_by_file_name().get(file.name.lower(), [])
+        namesakes = steps_by_file_name().get(COPY_NUMBER.sub("", file.name.lower()), [])
         best = max((closeness(file, each) for each in namesakes), default=0)
         fits = [each for each in namesakes if closeness(file, each) == best and each in graded]
         for step_id in fits:

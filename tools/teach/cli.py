@@ -1,4 +1,4 @@
-"""`./course grade-class`: a teacher grades a folder of students' copies."""
+"""The command lines of `./course grade-class` and `./course handout`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +24,24 @@ def grade_class(
     junit: Annotated[
         Path, typer.Option(metavar="OUT", dir_okay=False, help="The messages, as JUnit XML.")
     ] = Path("grades.xml"),
+    points: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", exists=True, dir_okay=False, help="Steps and their weights."),
+    ] = None,
+    feedback: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Write a page for each student here."),
+    ] = None,
+    one_student: Annotated[
+        bool, typer.Option("--one-student", help="FOLDER is one student's copy.")
+    ] = False,
+    gradescope: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", dir_okay=False, help="Gradescope's results, of one student."),
+    ] = None,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Run students' code with your rights.")
+    ] = False,
     cpu_seconds: Annotated[int, limit("CPU time to run one answer.", 1, 86400)] = 15,
     compile_seconds: Annotated[int, limit("CPU time to compile one answer.", 1, 86400)] = 60,
     memory_mb: Annotated[int, limit("Memory to compile or run one answer.", 256, 1 << 20)] = 4096,
@@ -34,11 +52,36 @@ def grade_class(
 ) -> None:
     """For teachers: grade a folder of students' copies.
 
-    This runs their code with your rights, and is no sandbox: see docs/teachers.md.
+    Their code is compiled and run in a sandbox: see docs/teachers.md.
     """
     from tools.teach import command
     from tools.teach.judge import Limits
 
-    limits = Limits(cpu_seconds, compile_seconds, memory_mb)
-    passed = command.grade_class(folder, names or [], csv, junit, limits, jobs, fresh)
-    raise typer.Exit(0 if passed else 1)
+    request = command.Request(
+        folder=folder,
+        one_student=one_student or gradescope is not None,
+        names=names or [],
+        weights=points,
+        csv=csv,
+        junit=junit,
+        feedback=feedback,
+        gradescope=gradescope,
+        limits=Limits(cpu_seconds, compile_seconds, memory_mb),
+        jobs=jobs,
+        fresh=fresh,
+        sandboxed=not no_sandbox,
+    )
+    raise typer.Exit(0 if command.grade_class(request) else 1)
+
+
+def handout(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[STEP|TOPIC|STAGE]...", help="Those to withhold. By default, all."),
+    ] = None,
+) -> None:
+    """For teachers: copy the course for students, without these steps' solutions."""
+    from tools.teach.handout import make_handout
+
+    make_handout(folder, names or [])

@@ -1,25 +1,45 @@
 """From a folder of copies to the gradebook."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 from tools.base import machine, records
-from tools.base.catalog import Step
-from tools.base.console import err, note, out, plural
+from tools.base.catalog import Step, listed
+from tools.base.console import err, note, out, plural, warn
+from tools.base.errors import CourseError
 from tools.base.paths import shown
 from tools.learn import skeleton
 from tools.learn.verdicts import is_done
 from tools.setup import build
-from tools.teach import answers, copies, gradebook
+from tools.teach import answers, copies, feedback, gradebook, likeness, outputs, points, sandbox
 from tools.teach.gradebook import Row
 from tools.teach.judge import Judge, Limits, Mark
+from tools.teach.outputs import Output
 from tools.teach.text import printable
 
 LOG_LINES = 20
 FOR_THE_TEACHER = ("refused", "ambiguous", "error", "skipped")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    folder: Path
+    one_student: bool
+    names: Sequence[str]
+    weights: Path | None
+    csv: Path
+    junit: Path
+    feedback: Path | None
+    gradescope: Path | None
+    limits: Limits
+    jobs: int | None
+    fresh: bool
+    sandboxed: bool
 
 
 @dataclass
@@ -53,20 +73,24 @@ def find(copy: copies.Copy, step: Step, found: answers.Candidates) -> answers.So
 def read_copy(copy: copies.Copy, steps: Sequence[Step], to_run: dict[object, Answer]) -> Row:
     row = Row(copy.student, sorted(copy.notes))
     candidates = answers.candidates(copy, steps)
-    published = 0
     for step in steps:
         found = find(copy, step, candidates.get(step.id, []))
         if isinstance(found, Mark):
             row.marks[step.id] = found
-            continue
-        to_run.setdefault((step, *sorted(found.items())), Answer(step, found)).rows.append(row)
-        solution = step.solution.read_bytes()
-        published += any(answers.same_code(source, solution) for source in found.values())
+        else:
+            to_run.setdefault((step, *sorted(found.items())), Answer(step, found)).rows.append(row)
     if not candidates:
         row.notes.append("no file is named as one of these steps, outside solutions/ and build/")
-    if published:
-        row.notes.append(f"the same as the published solution in {plural(published, 'step')}")
     return row
+
+
+def note_likenesses(rows: Sequence[Row], to_run: Iterable[Answer]) -> None:
+    handed_in: dict[Step, dict[str, answers.Sources]] = defaultdict(dict)
+    for answer in to_run:
+        handed_in[answer.step] |= {row.student: answer.sources for row in answer.rows}
+    by_student = {row.student: row for row in rows}
+    for student, remark in likeness.notes(handed_in):
+        by_student[student].notes.append(remark)
 
 
 def graded(judge: Judge, pending: Sequence[Answer], jobs: int) -> Iterator[int]:
@@ -82,19 +106,20 @@ def graded(judge: Judge, pending: Sequence[Answer], jobs: int) -> Iterator[int]:
         pool.shutdown(cancel_futures=True)
 
 
-def grade(to_run: Sequence[Answer], limits: Limits, jobs: int, fresh: bool) -> None:
-    judge = Judge([answer.step for answer in to_run], limits)
+def grade(to_run: Sequence[Answer], request: Request) -> None:
+    box = sandbox.provide(request.folder) if request.sandboxed else None
+    judge = Judge([answer.step for answer in to_run], request.limits, box)
     pending = []
     for answer in to_run:
         record = judge.record(answer.step, answer.sources)
-        if record.exists() and not fresh:
+        if record.exists() and not request.fresh:
             answer.give(records.read(Mark, record))
         else:
             pending.append(answer)
     known = len(to_run) - len(pending)
     note(f"{plural(len(to_run), 'different answer')}: {known} graded before, {len(pending)} to go")
     with err.status(f"Graded 0 of {len(pending)}") as status:
-        for done in graded(judge, pending, jobs):
+        for done in graded(judge, pending, request.jobs or machine.cores()):
             line = f"Graded {done} of {len(pending)}"
             status.update(line)
             if not err.is_terminal and (done * LOG_LINES) % len(pending) < LOG_LINES:
@@ -115,30 +140,49 @@ def show(row: Row, steps: Sequence[Step]) -> None:
         out.print(textwrap.indent(printable(remark, keep_lines=True), "  "), style="yellow")
 
 
-def grade_class(
-    folder: Path,
-    names: Sequence[str],
-    csv: Path,
-    junit: Path,
-    limits: Limits,
-    jobs: int | None,
-    fresh: bool,
-) -> bool:
-    submissions = copies.submissions(folder)
-    outputs = {"--csv": csv, "--junit": junit}
-    gradebook.check_outputs(outputs, submissions.values())
-    steps = build.course().select_steps(names)
+def steps_and_weights(request: Request) -> tuple[list[Step], points.Weights | None]:
+    """With weights and no names, the steps are those that have a weight."""
+    course = build.course()
+    steps = course.select_steps(request.names)
+    if not request.weights:
+        return steps, None
+    given = points.read_weights(request.weights, course)
+    steps = [step for step in steps if request.names or step in given]
+    if worthless := [step.id for step in steps if step not in given]:
+        warn(f"{request.weights} has no points for these steps:{listed(worthless)}")
+    return steps, {step: given.get(step, Decimal()) for step in steps}
+
+
+def grade_class(request: Request) -> bool:
+    list_copies = copies.one_submission if request.one_student else copies.submissions
+    submissions = list_copies(request.folder)
+    csv, junit = Output(request.csv, "--csv"), Output(request.junit, "--junit")
+    results = [Output(request.gradescope, "--gradescope")] if request.gradescope else []
+    folder = request.feedback
+    pages = [Output(folder / f"{name}.md", "--feedback") for name in submissions if folder]
+    outputs.check([csv, junit, *results, *pages], submissions.values())
+    steps, weights = steps_and_weights(request)
+
     to_run: dict[object, Answer] = {}
     with err.status("Reading the copies"):
         rows = [read_copy(copies.open_copy(*each), steps, to_run) for each in submissions.items()]
+        note_likenesses(rows, to_run.values())
     if to_run:
         try:
-            grade(list(to_run.values()), limits, jobs or machine.cores(), fresh)
+            grade(list(to_run.values()), request)
         except KeyboardInterrupt:
             note("Stopped. The verdicts so far are kept: run it again, without --fresh, to go on.")
             raise
     for row in rows:
         show(row, steps)
-    gradebook.save(outputs, [gradebook.as_csv(rows, steps), gradebook.as_junit(rows, steps)])
-    out.print(f"\nWrote {shown(csv)} and {shown(junit)}: {plural(len(rows), 'student')}.")
+    if results and rows[0].lacks_a_verdict():
+        raise CourseError("A step has no verdict, so Gradescope gets no score. Run it again.")
+
+    contents = {csv: gradebook.as_csv(rows, steps, weights), junit: gradebook.as_junit(rows, steps)}
+    contents |= {each: feedback.as_gradescope(rows[0], steps, weights) for each in results}
+    for page, row in zip(pages, rows, strict=False):
+        contents[page] = feedback.as_page(row, steps, weights)
+    outputs.save(contents)
+    *others, last = map(shown, filter(None, [csv.path, junit.path, request.gradescope, folder]))
+    out.print(f"\nWrote {', '.join(others)} and {last}: {plural(len(rows), 'student')}.")
     return all(is_done(mark.status) for row in rows for mark in row.marks.values())

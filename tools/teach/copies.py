@@ -140,13 +140,21 @@ def is_submission(path: Path) -> bool:
     return is_archive(path) or (path.is_dir() and not path.samefile(ROOT))
 
 
+def one_submission(path: Path) -> dict[str, Path]:
+    if not path.is_dir() and not is_archive(path):
+        raise CourseError(f"{path} is neither a folder nor a zip file.")
+    return {printable(path.stem if is_archive(path) else path.resolve().name): path}
+
+
 def submissions(folder: Path) -> dict[str, Path]:
     """By the student's name, which is the folder's, or the zip file's without its ending."""
     if not folder.is_dir():
         advice = "Unpack it, and give the folder" if is_archive(folder) else "Give the one"
         raise CourseError(f"{folder} is not a folder. {advice} that holds the students' copies.")
     if any((folder / stage.name).is_dir() for stage in ROOT.glob("stage[0-9]*")):
-        raise CourseError(f"{folder} is one copy of the course. Give the folder that holds it.")
+        raise CourseError(
+            f"{folder} is one copy of the course. Give the folder that holds it, or --one-student."
+        )
     paths = [path for path in sorted(folder.iterdir()) if is_submission(path)]
     if not paths:
         raise CourseError(

@@ -1,19 +1,16 @@
-"""The marks as CSV and as JUnit XML, and writing them over nothing but our own earlier output."""
+"""The marks of a class, as CSV and as JUnit XML."""
 
 import csv
-import hashlib
 import io
-import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from decimal import Decimal
 from xml.etree import ElementTree
 
 from tools.base.catalog import Step
-from tools.base.errors import CourseError
-from tools.base.files import locked, write_bytes
-from tools.teach.judge import KEPT, Mark
+from tools.teach.judge import Mark
+from tools.teach.points import Weights, plain
 from tools.teach.text import printable, spreadsheet_text
 
 # Each total of the CSV file, with the statuses that it counts and its element in JUnit XML.
@@ -38,16 +35,27 @@ class Row:
         counts = Counter(TOTAL_OF[mark.status] for mark in self.marks.values())
         return {total: counts[total] for total in TOTALS}
 
+    def lacks_a_verdict(self) -> bool:
+        return any(mark.status == "error" for mark in self.marks.values())
 
-def as_csv(rows: Sequence[Row], steps: Sequence[Step]) -> bytes:
+    def points(self, weights: Weights) -> float | None:
+        """None while the machine's trouble leaves a step ungraded."""
+        won = (worth for step, worth in weights.items() if self.marks[step.id].status == "passed")
+        return None if self.lacks_a_verdict() else plain(sum(won, Decimal()))
+
+
+def as_csv(rows: Sequence[Row], steps: Sequence[Step], weights: Weights | None = None) -> bytes:
     """Excel needs the byte order mark to read UTF-8, and quotes keep a semicolon in its cell."""
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["student", *TOTALS, "steps", *(step.id for step in steps), "notes"])
+    scored = ["points", "out of"] if weights else []
+    writer.writerow(["student", *TOTALS, "steps", *(step.id for step in steps), "notes", *scored])
     for row in rows:
+        totals = [*row.totals().values(), len(steps)]
         statuses = [row.marks[step.id].status for step in steps]
+        score = [row.points(weights), plain(sum(weights.values(), Decimal()))] if weights else []
         name = spreadsheet_text(row.student)
-        writer.writerow([name, *row.totals().values(), len(steps), *statuses, "; ".join(row.notes)])
+        writer.writerow([name, *totals, *statuses, "; ".join(row.notes), *score])
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -74,42 +82,3 @@ def as_junit(rows: Sequence[Row], steps: Sequence[Step]) -> bytes:
     ElementTree.indent(suites)
     document: bytes = ElementTree.tostring(suites, "utf-8", xml_declaration=True)
     return document + b"\n"
-
-
-def receipt(content: bytes) -> Path:
-    """Exists once this command has written that content, to any file."""
-    return KEPT / "written" / hashlib.sha256(content).hexdigest()
-
-
-def refuse_to_replace(path: Path, option: str) -> None:
-    if path.is_file() and (content := path.read_bytes()) and not receipt(content).exists():
-        raise CourseError(
-            f"{path} is not as grade-class left it: it was edited, or is another file. "
-            f"It stays as it is. Move it away, or name another with {option}."
-        )
-
-
-def check_outputs(outputs: dict[str, Path], copies: Iterable[Path]) -> None:
-    """Before the long part, so that a slip costs no wait."""
-    targets = {option: path.resolve() for option, path in outputs.items()}
-    if len(set(targets.values())) < len(targets):
-        raise CourseError(f"{' and '.join(outputs)} name the same file. Give each its own.")
-    roots = [Path(os.path.realpath(copy)) for copy in copies]
-    for option, target in targets.items():
-        path = outputs[option]
-        if any(map(target.is_relative_to, roots)):
-            raise CourseError(f"{path} is in a student's copy. Name another place with {option}.")
-        refuse_to_replace(path, option)
-        folder = next(parent for parent in target.parents if parent.exists())
-        is_device = path.exists() and not path.is_file()
-        if not is_device and not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise CourseError(f"Cannot write in {folder}. Name another place with {option}.")
-
-
-def save(outputs: dict[str, Path], contents: Sequence[bytes]) -> None:
-    with locked(KEPT / "written.lock"):
-        for option, path in outputs.items():
-            refuse_to_replace(path, option)  # It may have been edited while we graded.
-        for path, content in zip(outputs.values(), contents, strict=True):
-            write_bytes(receipt(content), b"")
-            write_bytes(path, content)

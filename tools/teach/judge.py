@@ -1,8 +1,10 @@
 """Runs the grader on one answer, among our headers and nothing else, and keeps the verdict."""
 
 import hashlib
+import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
 import time
@@ -14,15 +16,19 @@ from pathlib import Path
 from tools.base import records
 from tools.base.catalog import Step
 from tools.base.errors import CourseError
+from tools.base.files import write_bytes
 from tools.base.paths import BUILD
 from tools.learn.verdicts import Verdict
 from tools.setup import build
+from tools.teach import sandbox
 from tools.teach.answers import Sources, course_headers
 
 KEPT = BUILD / "classroom"
 GRADER = BUILD / "grader"
 WALL_SECONDS_PER_CPU_SECOND = 3  # As in common/grader/process.cpp.
-NO_SOLUTIONS = re.compile(r"fatal error: (\S*solutions/.*?): ")
+OUT_OF_REACH = re.compile(r"fatal error: (\S*solutions/.*?|/.*?): No such file")
+PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "LANG", "LC_ALL")  # The rest may hold the teacher's keys.
+NO_ANSWER = b"int main() {}"
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,9 @@ class Limits:
 
     def arguments(self) -> list[str]:
         return [f"--{name.replace('_', '-')}={value}" for name, value in asdict(self).items()]
+
+
+DEFAULT_LIMITS = Limits(cpu_seconds=15, compile_seconds=60, memory_mb=4096)
 
 
 @dataclass(frozen=True)
@@ -91,35 +100,54 @@ def refusal(included: str) -> Mark:
     )
 
 
-def mark_of(verdict: Verdict, tree: Path) -> Mark:
+def mark_of(verdict: Verdict, tree: Path | None) -> Mark:
+    """`tree` is for a grading with no sandbox, where the compiler could read any file."""
     if verdict.status == "compile-error":
-        if solution := NO_SOLUTIONS.search(verdict.message):
-            return refusal(solution[1])
-    elif verdict.simulator and (foreign := foreign_includes(tree)):
+        if included := OUT_OF_REACH.search(verdict.message):
+            return refusal(included[1])
+    elif tree and verdict.simulator and (foreign := foreign_includes(tree)):
         return refusal(foreign[0])
     return Mark(verdict.status, verdict.summary, verdict.message)
 
 
+def verdict_in(said: str, exit_status: int) -> Verdict | None:
+    """The grader's output starts with it."""
+    try:
+        verdict = records.from_json(Verdict, json.JSONDecoder().raw_decode(said)[0], GRADER)
+    except (ValueError, CourseError):
+        return None
+    return verdict if (verdict.status == "passed") == (exit_status == 0) else None
+
+
 class Judge:
-    def __init__(self, steps: Sequence[Step], limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, steps: Sequence[Step], limits: Limits, box: sandbox.Sandbox | None) -> None:
+        self.limits, self.box = limits, box
         self.running: set[subprocess.Popen[bytes]] = set()
         self.stopped = False
         checks = {step.check_target for step in steps}
         build.build(["grader", *sorted(checks)], "the checks")
+        if box and (step := next((each for each in steps if each.check.exists()), None)):
+            self.try_sandbox(step)
+
+    def try_sandbox(self, step: Step) -> None:
+        """A compiler that cannot work in there must not look like a class that cannot program."""
+        control = {f"{step.id}.cu": NO_ANSWER}
+        tried = self.record(step, control).with_suffix(".tried")
+        if tried.exists():
+            return
+        mark = self.grade_afresh(step, control, DEFAULT_LIMITS)
+        if mark.status != "failed" or "does not define" not in mark.summary:
+            raise sandbox.refusal(f"The grader does not work in it: {mark.summary}\n{mark.message}")
+        write_bytes(tried, b"")
 
     def record(self, step: Step, sources: Sources) -> Path:
         """Where the verdict is kept. Identical answers have the same place."""
-        identity = ascii((what_judges(step), self.limits, sorted(sources.items())))
+        identity = ascii((what_judges(step), self.limits, bool(self.box), sorted(sources.items())))
         return KEPT / "verdicts" / f"{hashlib.sha256(identity.encode()).hexdigest()}.json"
 
     def grade(self, step: Step, sources: Sources) -> Mark:
         started = time.monotonic()
-        try:
-            with tempfile.TemporaryDirectory(prefix="warpwise-", ignore_cleanup_errors=True) as top:
-                mark = self.grade_in(Path(top).resolve(), step, sources)
-        except OSError as error:
-            mark = Mark("error", f"it could not be graded: {error.strerror}")
+        mark = self.grade_afresh(step, sources, self.limits)
         # A busy machine can run an answer out of time by the clock, so that is tried again.
         shortest = min(self.limits.cpu_seconds, self.limits.compile_seconds)
         is_slow = time.monotonic() - started > shortest * WALL_SECONDS_PER_CPU_SECOND
@@ -127,37 +155,59 @@ class Judge:
             records.write(self.record(step, sources), mark)
         return mark
 
-    def grade_in(self, top: Path, step: Step, sources: Sources) -> Mark:
-        tree, verdict = top / "course", top / "verdict.json"
+    def grade_afresh(self, step: Step, sources: Sources, limits: Limits) -> Mark:
+        try:
+            with tempfile.TemporaryDirectory(prefix="warpwise-", ignore_cleanup_errors=True) as top:
+                return self.grade_in(Path(top).resolve(), step, sources, limits)
+        except OSError as error:
+            return Mark("error", f"it could not be graded: {error.strerror}")
+
+    def grade_in(self, top: Path, step: Step, sources: Sources, limits: Limits) -> Mark:
+        tree = top / "course"
         for place, content in {**sources, **course_headers()}.items():
             (tree / place).parent.mkdir(parents=True, exist_ok=True)
             (tree / place).write_bytes(content)
-        files = [f"--tree={tree}", f"--file={tree / step.id}.cu", f"--json={verdict}"]
-        said = self.run([step.id, "--sim", "--force", "--prebuilt", *files])
-        if not verdict.exists() or self.stopped:
+        files = [f"--tree={tree}", f"--file={tree / step.id}.cu", "--json=/dev/stdout"]
+        options = ["--sim", "--force", "--prebuilt", *limits.arguments()]
+        command = [str(GRADER), step.id, *options, *files]
+        if self.box:
+            built = build.manifest()
+            libraries = [step.check, built.check_support, built.simulator.library]
+            command = self.box.around(command, [GRADER, BUILD / "steps.json", *libraries], top)
+        said, status = self.run(command, top, limits)
+        verdict = None if self.stopped else verdict_in(said, status)
+        if verdict is None:
             return Mark("error", "the grader gave no verdict", said)
-        return mark_of(records.read(Verdict, verdict), tree)
+        return mark_of(verdict, None if self.box else tree)
 
-    def run(self, arguments: list[str]) -> str:
-        """The grader holds the limits. The time-out is for an answer that makes it hang."""
-        seconds = 3 * self.limits.compile_seconds + self.limits.cpu_seconds  # nvcc, objcopy, g++
-        env = {key: value for key, value in os.environ.items() if not key.startswith("WARPSIM_")}
-        with subprocess.Popen(
-            [GRADER, *arguments, *self.limits.arguments()],
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-        ) as grader:
+    def run(self, command: Sequence[str], scratch: Path, limits: Limits) -> tuple[str, int]:
+        """What it printed, and its status. Unlike a file or a pipe, a socket has no name by which
+        the answer could open it. The time-out is for an answer that makes the grader hang.
+        """
+        seconds = 2 * (3 * limits.compile_seconds + limits.cpu_seconds)  # nvcc, objcopy, g++
+        env = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+        ours, theirs = socket.socketpair()
+        ours.settimeout((WALL_SECONDS_PER_CPU_SECOND + 1) * seconds)
+        with ours, ours.makefile("rb") as output:
+            with theirs:
+                grader = subprocess.Popen(
+                    command,
+                    env={**env, "TMPDIR": str(scratch)},
+                    stdin=subprocess.DEVNULL,
+                    stdout=theirs.fileno(),
+                    stderr=subprocess.STDOUT,
+                )
             self.running.add(grader)
             try:
-                timeout = 0 if self.stopped else (WALL_SECONDS_PER_CPU_SECOND + 1) * seconds
-                return grader.communicate(timeout=timeout)[1].decode(errors="replace")
-            except subprocess.TimeoutExpired:
+                if self.stopped:
+                    grader.kill()
+                said = output.read().decode(errors="replace")
+            except TimeoutError:
                 grader.kill()
-                return "It hung, and was stopped."
+                said = "It hung, and was stopped."
             finally:
                 self.running.remove(grader)
+        return said, grader.wait()
 
     def stop(self) -> None:
         self.stopped = True
