@@ -8,6 +8,7 @@
 
 #include "decode/arithmetic/arithmetic.h"
 #include "decode/linker.h"
+#include "decode/source_text.h"
 
 namespace warpsim {
 namespace {
@@ -190,8 +191,9 @@ void find_unassigned(Function& function) {
 }
 
 // The optimiser turns an unassigned float plus anything into a NaN, and goes on adding to that.
-// Nobody adds a variable to a NaN on purpose, so it counts as the float that it came from.
-void find_folded_unassigned(Function& function) {
+// Unless the source names a NaN, it counts as the float that it came from.
+void find_folded_unassigned(Function& function, const SourceMap& places) {
+  if (function.module->debug) return;
   std::vector<unsigned> assignments(function.slots.size());
   std::map<Slot, Slot> literal_in;
   for (const Literal& literal : function.literals) literal_in[literal.slot] = literal.slot;
@@ -212,7 +214,8 @@ void find_folded_unassigned(Function& function) {
       return each.flops != 0 && std::any_of(each.in.begin(), each.in.end(), is_nan) &&
              !std::all_of(each.in.begin(), each.in.end(), is_constant);
     };
-    if (std::any_of(function.code.begin(), function.code.end(), adds_to_nan)) {
+    if (std::any_of(function.code.begin(), function.code.end(), adds_to_nan) &&
+        !may_mean_nan(function, places)) {
       function.maybe_unassigned.push_back(literal.slot);
     }
   }
@@ -281,7 +284,7 @@ bool writes_memory(const Instruction& instruction) {
 void analyse_dataflow(Function& function, Linker& linker) {
   find_uses(function, linker);
   find_unassigned(function);
-  find_folded_unassigned(function);
+  find_folded_unassigned(function, linker.places());
   find_written(function, linker);
   for (const Instruction& each : function.code) {
     if (shows_order(function, each, linker)) function.independent_blocks = false;

@@ -142,6 +142,10 @@ Slot Decoder::source_slot(const ptx::Operand& operand, ptx::Type type) {
 }
 
 void Decoder::source(const ptx::Operand& operand, ptx::Type type) {
+  if (type == ptx::Type::kB128) {
+    for (const Slot half : builder_.halves_of(operand.name)) instruction_.in.push_back(half);
+    return;
+  }
   if (operand.kind != Kind::kVector) {
     instruction_.in.push_back(source_slot(operand, type));
     return;
@@ -150,6 +154,10 @@ void Decoder::source(const ptx::Operand& operand, ptx::Type type) {
 }
 
 void Decoder::destination(const ptx::Operand& operand, ptx::Type type) {
+  if (type == ptx::Type::kB128) {
+    for (const Slot half : builder_.halves_of(operand.name)) instruction_.out.push_back(half);
+    return;
+  }
   if (operand.kind == Kind::kVector || operand.kind == Kind::kPair) {
     for (const ptx::Operand& item : operand.items) destination(item, type);
     return;

@@ -43,8 +43,9 @@ class Decoder {
   [[nodiscard]] std::size_t operand_count() const { return text_.operands.size(); }
   [[nodiscard]] const ptx::Operand& operand(std::size_t index) const;
 
-  // These append to Instruction::in or ::out, a slot for each item of a vector or pair. Literals,
-  // special registers, variables' addresses, `!p`, `_` and registers wider than `type` all work.
+  // These append to Instruction::in or ::out, a slot for each item of a vector or pair, and two
+  // for 128 bits. Literals, special registers, variables' addresses, `!p`, `_` and registers wider
+  // than `type` all work.
   void source(const ptx::Operand& operand, ptx::Type type);
   void destination(const ptx::Operand& operand, ptx::Type type);
   void source(std::size_t index, ptx::Type type) { source(operand(index), type); }

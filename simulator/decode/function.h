@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,7 +21,8 @@ struct SlotInfo {
 struct Literal {
   Slot slot;
   std::uint64_t bits;
-  bool local_address;  // the frame's number must be added
+  // What must be added: the frame's number, or Kernel::dynamic_shared_start.
+  enum class Base : std::uint8_t { kNone, kFrame, kDynamicShared } base;
 };
 
 // A stretch of each thread's part of a frame: an array, or a call's argument.
@@ -33,6 +35,13 @@ struct Call {
   bool returns = false;  // it cannot end the thread
 };
 
+// A comparison of two integers, each of which changes by a fixed amount in every trip of a loop.
+struct CounterTest {
+  std::uint32_t pc;
+  std::uint8_t relations;  // see decode/arithmetic/relations.h
+  bool wide, is_signed;
+};
+
 // Code is laid out so that a loop is the range [first, latch], and only its latch jumps back.
 struct Loop {
   std::uint32_t first = 0, latch = 0;
@@ -41,6 +50,8 @@ struct Loop {
   std::vector<Slot> state;
   bool closed = true;  // nor can another thread end it: its end depends on registers alone
   bool polls = false;  // it may be waiting for another thread
+  std::vector<CounterTest> tests;  // on which its end depends
+  bool counted = false;            // it cannot end until one of them changes its result
 };
 
 struct Function {
@@ -60,7 +71,9 @@ struct Function {
   std::size_t local_bytes = 0;                     // the part of that which is .local
 
   std::set<unsigned> shared_tags;
+  std::map<Slot, const ptx::Variable*> dynamic_arrays;  // the literals that point into one
   std::set<std::uint64_t> callees;
+  bool has_maths_internals = false;  // it names a table or a helper of the maths library
 
   std::vector<Slot> maybe_unassigned;  // registers that some path reads before it writes them
   // Bit i: a store may go through the pointer in bytes 8i to 8i+7 of the kernel's parameters.

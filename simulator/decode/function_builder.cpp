@@ -195,6 +195,20 @@ std::optional<Slot> FunctionBuilder::find_register(const std::string& name) {
   return entry->second;
 }
 
+std::array<Slot, 2> FunctionBuilder::halves_of(const std::string& name) {
+  const ptx::Variable* variable = find_variable(name);
+  if (variable == nullptr || variable->space != ptx::Space::kReg ||
+      variable->type != ptx::Type::kB128) {
+    throw Unsupported("the operand `" + name + "`");
+  }
+  const auto half = [&](const char* which) {
+    const auto [entry, fresh] = registers_.try_emplace({variable, name + which}, 0);
+    if (fresh) entry->second = temporary({true});
+    return entry->second;
+  };
+  return {half(" low"), half(" high")};
+}
+
 std::optional<Kernel::Parameter> FunctionBuilder::find_kernel_parameter(const std::string& name) {
   const ptx::Variable* parameter = text_.is_kernel ? find_in(text_.parameters, name) : nullptr;
   if (parameter == nullptr || parameter != find_variable(name)) return std::nullopt;
@@ -221,8 +235,19 @@ std::optional<Slot> FunctionBuilder::find_address(const std::string& name, std::
   if (!symbol) return std::nullopt;
   if (symbol->is_function) function_.callees.insert(symbol->address);
   if (symbol->space == ptx::Space::kShared) function_.shared_tags.insert(tag_of(symbol->address));
-  return literal(symbol->address + offset + (generic ? window_of(symbol->space) : 0), true,
-                 symbol->space == ptx::Space::kLocal);
+  if (is_maths_internal(name)) function_.has_maths_internals = true;
+  const std::uint64_t address = symbol->address + offset + (generic ? window_of(symbol->space) : 0);
+  if (symbol->space == ptx::Space::kShared &&
+      tag_of(symbol->address) == Linker::kDynamicSharedTag) {
+    // Not shared with other literals: the checks tell the arrays apart by their registers.
+    const Slot slot = temporary({true, false, true});
+    function_.literals.push_back({slot, address, Literal::Base::kDynamicShared});
+    function_.dynamic_arrays[slot] = variable != nullptr ? variable : symbol->variable;
+    return slot;
+  }
+  return literal(
+      address, true,
+      symbol->space == ptx::Space::kLocal ? Literal::Base::kFrame : Literal::Base::kNone);
 }
 
 unsigned FunctionBuilder::add_local(LocalObject object) {
@@ -281,11 +306,11 @@ std::vector<std::uint32_t> FunctionBuilder::jump_table(const std::string& name) 
   throw Unsupported("a jump through the unknown table `" + name + "`");
 }
 
-Slot FunctionBuilder::literal(std::uint64_t bits, bool wide, bool local_address) {
-  const auto [entry, fresh] = literals_.try_emplace({bits, wide, local_address}, 0);
+Slot FunctionBuilder::literal(std::uint64_t bits, bool wide, Literal::Base base) {
+  const auto [entry, fresh] = literals_.try_emplace({bits, wide, base}, 0);
   if (fresh) {
     entry->second = temporary({wide, false, true});
-    function_.literals.push_back({entry->second, bits, local_address});
+    function_.literals.push_back({entry->second, bits, base});
   }
   return entry->second;
 }

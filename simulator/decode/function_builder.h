@@ -1,6 +1,7 @@
 // Decodes one function: resolves its names, and collects its instructions.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -24,6 +25,8 @@ class FunctionBuilder {
 
   // Names are looked up in the scope of the instruction being decoded.
   std::optional<Slot> find_register(const std::string& name);
+  // A .b128 register is two of 64 bits, the low one first.
+  std::array<Slot, 2> halves_of(const std::string& name);
   // A literal that holds the address of a variable or function, plus `offset`. With `generic`,
   // as cvta would convert it.
   std::optional<Slot> find_address(const std::string& name, std::int64_t offset, bool generic);
@@ -32,7 +35,7 @@ class FunctionBuilder {
   std::uint32_t label(const std::string& name);
   std::vector<std::uint32_t> jump_table(const std::string& name);
 
-  Slot literal(std::uint64_t bits, bool wide, bool local_address = false);
+  Slot literal(std::uint64_t bits, bool wide, Literal::Base base = Literal::Base::kNone);
   Slot temporary(SlotInfo info);
 
   void emit(Instruction instruction);
@@ -57,7 +60,7 @@ class FunctionBuilder {
   std::uint32_t line_ = 0;
   std::uint32_t place_ = SourceMap::kNowhere;
   std::map<std::pair<const ptx::Variable*, std::string>, Slot> registers_;
-  std::map<std::tuple<std::uint64_t, bool, bool>, Slot> literals_;
+  std::map<std::tuple<std::uint64_t, bool, Literal::Base>, Slot> literals_;
   std::map<const ptx::Variable*, unsigned> local_tags_;
   std::map<const ptx::Instruction*, ptx::Instruction> rewritten_;
 };

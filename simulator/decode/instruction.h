@@ -53,7 +53,7 @@ enum class Role : std::uint8_t {
 // The instructions that an observer must tell from the others of their role.
 enum class Op : std::uint8_t {
   kOther,
-  kProxyFence,  // fence.proxy.async
+  kProxyFence,  // fence.proxy.async; its space is generic if it is for both
   kOtherProxyFence,
   kDependencyWait,  // griddepcontrol.wait
   kLaunchTrigger,   // griddepcontrol.launch_dependents
@@ -65,6 +65,8 @@ enum class Op : std::uint8_t {
   kWgmma,     // in[1] says whether it adds to its accumulators
   kWgmmaCommit,
   kWgmmaWait,
+  kWgmmaFence,
+  kMbarrierInit,
 };
 
 enum class Precision : std::uint8_t { kHalf, kSingle, kDouble, kTensor };
@@ -86,6 +88,7 @@ struct MemoryOperand {
   bool replaces = false;        // an atomic whose new value owes nothing to the old
   bool swaps = false;           // exch or cas, as locks use
   bool async_proxy = false;     // a bulk copy or a wgmma, whose accesses outlast the instruction
+  bool reads_only = false;      // a kBulkWait with .read, which leaves the writes under way
   std::int64_t offset = 0;
 };
 

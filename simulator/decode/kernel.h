@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,10 @@ struct Kernel {
   std::vector<Parameter> parameters;
   std::size_t parameter_bytes = 0;
   std::size_t static_shared_bytes = 0;
+  // Its `extern __shared__` arrays, which all start as far past a multiple of 1,024 as on a GPU.
+  std::set<const ptx::Variable*> dynamic_arrays;
+  std::size_t dynamic_shared_start = 0;
+  bool uses_async_proxy = false;  // it has a bulk copy or a wgmma
   std::size_t local_bytes = 0;
   unsigned max_threads = 0;                // from __launch_bounds__; 0 when there is none
   std::vector<unsigned> required_threads;  // empty when any block will do

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::uint64_t kFunctionStride = 16;  // member pointers use an address's lowest bit
 constexpr std::size_t kWidestAccess = 16;
+constexpr std::size_t kLargestSwizzle = 1024;  // no instruction can tell a greater alignment
 constexpr std::size_t kReservedSharedBytes = 1024;
 
 }  // namespace
@@ -70,7 +71,7 @@ std::optional<Symbol> Linker::find(const ptx::Module& module, const std::string&
   const ptx::Variable* variable = definition->variable;
   if (variable == nullptr) return Symbol{ptx::Space::kGlobal, definition->function, true};
   if (variable->space == ptx::Space::kShared) {
-    return Symbol{variable->space, shared_address(*variable)};
+    return Symbol{variable->space, shared_address(*variable), false, variable};
   }
   return Symbol{variable->space, place(*definition->module, *variable)};
 }
@@ -167,6 +168,9 @@ void Linker::measure(Kernel& kernel, std::uint64_t entry) {
     for (const Instruction& each : function.code) kernel.reads_clock |= each.role == Role::kClock;
     kernel.functions.push_back(&function);
     tags.insert(function.shared_tags.begin(), function.shared_tags.end());
+    for (const auto& [slot, array] : function.dynamic_arrays) kernel.dynamic_arrays.insert(array);
+    for (const Instruction& each : function.code)
+      kernel.uses_async_proxy |= each.memory.async_proxy;
     kernel.local_bytes += function.local_bytes;
     kernel.independent_blocks = kernel.independent_blocks && function.independent_blocks;
     for (const std::uint64_t next : function.callees) {
@@ -178,6 +182,11 @@ void Linker::measure(Kernel& kernel, std::uint64_t entry) {
     kernel.static_shared_bytes =
         round_up(kernel.static_shared_bytes, shared_[tag].alignment) + shared_[tag].bytes;
   }
+  std::size_t alignment = kWidestAccess;
+  for (const ptx::Variable* array : kernel.dynamic_arrays) {
+    alignment = std::max(alignment, array->alignment);
+  }
+  kernel.dynamic_shared_start = round_up(kernel.static_shared_bytes, alignment) % kLargestSwizzle;
 }
 
 const Kernel* Linker::kernel(const std::string& name) {

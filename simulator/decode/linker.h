@@ -23,6 +23,7 @@ struct Symbol {
   ptx::Space space = ptx::Space::kGlobal;
   std::uint64_t address = 0;
   bool is_function = false;
+  const ptx::Variable* variable = nullptr;  // of shared memory
 };
 
 struct SharedVariable {

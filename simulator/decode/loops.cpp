@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "decode/dataflow.h"
+#include "decode/induction.h"
 
 namespace warpsim {
 namespace {
@@ -65,6 +66,14 @@ class Slice {
 
   [[nodiscard]] bool has(std::uint32_t pc) const { return members_[pc - loop_.first]; }
 
+  [[nodiscard]] std::vector<const Instruction*> instructions() const {
+    std::vector<const Instruction*> found;
+    for (std::uint32_t pc = loop_.first; pc < loop_.latch; ++pc) {
+      if (has(pc)) found.push_back(&function_.code[pc]);
+    }
+    return found;
+  }
+
   [[nodiscard]] std::vector<Slot> state() const {
     std::set<Slot> slots;
     for (std::uint32_t pc = loop_.first; pc < loop_.latch; ++pc) {
@@ -112,6 +121,7 @@ void analyse_loops(Function& function, const SourceMap& places) {
     Slice slice(function, loop);
     slice.grow([&](const Instruction& each) { return slice.exits(each); });
     loop.closed = !slice.any(looks_outside);
+    find_counter_tests(function, loop, slice.instructions());
     for (std::uint32_t pc = loop.first; pc < loop.latch; ++pc) {
       if (slice.has(pc) && is_strong_read(function.code[pc])) {
         polling_lines.insert(places[function.code[pc].place].line_id);

@@ -39,6 +39,10 @@ bool is_algorithm(const std::string& library_file) {
 
 }  // namespace
 
+bool is_maths_internal(const std::string& name) {
+  return name.rfind("__cudart_", 0) == 0 || name.rfind("__internal_", 0) == 0;
+}
+
 std::string function_name(const std::string& mangled) {
   std::string name = demangle(mangled);
   name = name.substr(0, last_unbracketed(name, '('));

@@ -40,6 +40,9 @@ class SourceMap {
   std::map<std::string, bool> library_files_;
 };
 
+// Whether a table or a function is one that sinf and its relatives use.
+bool is_maths_internal(const std::string& name);
+
 // "_Z6kernelIiEvPT_" -> "kernel<int>"
 std::string function_name(const std::string& mangled);
 // "_ZZ6kernelPfE4tile" -> "tile"

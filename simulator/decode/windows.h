@@ -16,7 +16,7 @@ constexpr unsigned kFrameShift = 32;  // a local address also names its frame
 constexpr unsigned kMaxFrames = 1U << 15;
 
 // A wgmma's descriptor keeps only an address's low 18 bits, so those must tell a kernel's shared
-// arrays apart too. The dynamic one starts at 0, and the others lie from the top downwards.
+// arrays apart too. The dynamic one starts near 0, and the others lie from the top downwards.
 constexpr std::uint64_t kSharedAddresses = 1U << 18;
 
 constexpr std::uint64_t tagged(unsigned tag) { return std::uint64_t{tag} << kTagShift; }

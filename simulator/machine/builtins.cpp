@@ -1,5 +1,6 @@
 #include "machine/builtins.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "machine/format.h"
@@ -24,6 +25,7 @@ class Invocation {
         site_(frame_.function->calls[call.target]) {}
 
   void print() {
+    if (argument(0) == 0) return give(-1);
     const std::uint64_t values = argument(1);
     const Formatted formatted = format_printf(
         read_string(argument(0)),
@@ -32,8 +34,9 @@ class Invocation {
     if (grid_.request.print && !grid_.request.print(formatted.text)) {
       stop_output_flood(issuer());
     }
+    grid_.announce(event::Print{issuer(), formatted});
     ++grid_.memory_version;  // a loop that prints is stopped by the limit on output
-    give(formatted.arguments);
+    give(std::min(formatted.arguments, Formatted::kMaxArguments));
   }
 
   void fail_assertion() {

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "machine/format.h"
 #include "machine/request.h"
 #include "machine/warp.h"
 
@@ -86,6 +87,8 @@ struct MbarrierChange {
   const std::byte* mbarrier;
   std::uint32_t expected_bytes, copied_bytes;
   bool starts_phase;
+  std::uint32_t arrivals;        // but not of a thread that leaves the barrier for good
+  std::uint32_t pending, count;  // the arrivals that the phase still lacked, and its whole number
 };
 struct MbarrierTest {
   Issuer issuer;
@@ -127,6 +130,12 @@ struct BadFree {
   bool twice;
 };
 
+// One thread's printf.
+struct Print {
+  Issuer issuer;
+  const Formatted& formatted;
+};
+
 // The launch is about to end, because `path` can never go on.
 struct Hang {
   Issuer issuer;
@@ -138,10 +147,12 @@ struct Hang {
 
 }  // namespace event
 
-using MachineEvent = std::variant<
-    event::Entry, event::Passing, event::MeetingStart, event::MeetingEnd, event::BarrierArrival,
-    event::BarrierRelease, event::ClusterArrival, event::ClusterRelease, event::ClusterDeparture,
-    event::CopyIssue, event::CopyLanding, event::BulkCopyStart, event::MbarrierChange,
-    event::MbarrierTest, event::AtomicStart, event::BadAccess, event::BadFree, event::Hang>;
+using MachineEvent =
+    std::variant<event::Entry, event::Passing, event::MeetingStart, event::MeetingEnd,
+                 event::BarrierArrival, event::BarrierRelease, event::ClusterArrival,
+                 event::ClusterRelease, event::ClusterDeparture, event::CopyIssue,
+                 event::CopyLanding, event::BulkCopyStart, event::MbarrierChange,
+                 event::MbarrierTest, event::AtomicStart, event::BadAccess, event::BadFree,
+                 event::Print, event::Hang>;
 
 }  // namespace warpsim

@@ -9,14 +9,18 @@
 namespace warpsim {
 
 struct Formatted {
+  static constexpr unsigned kMaxArguments = 32;  // a GPU prints garbage for the others
+
   std::string text;
-  unsigned arguments = 0;  // what printf returns on a GPU
+  unsigned arguments = 0;
+  std::string unknown_field;  // the first that C has and a GPU lacks, such as "%zu"
 };
 
-// The arguments lie in one buffer, each aligned to its own size, and `read` gets one of them.
-Formatted format_printf(
-    const std::string& format,
-    const std::function<std::uint64_t(std::size_t offset, unsigned bytes)>& read,
-    const std::function<std::string(std::uint64_t address)>& read_string);
+// The arguments lie in one buffer, each aligned to its own size.
+using ReadValue = std::function<std::uint64_t(std::size_t offset, unsigned bytes)>;
+using ReadString = std::function<std::string(std::uint64_t address)>;
+
+Formatted format_printf(const std::string& format, const ReadValue& read,
+                        const ReadString& read_string);
 
 }  // namespace warpsim

@@ -24,8 +24,11 @@ Frame& make_frame(Grid& grid, const Function& function, Activity& activity) {
   frame.lane_stride = round_up(function.frame_bytes, alignof(std::max_align_t));
   frame.locals.resize(frame.lane_stride * kWarpSize);
   for (const Literal& literal : function.literals) {
-    const std::uint64_t bits =
-        literal.bits + (literal.local_address ? std::uint64_t{frame.number} << kFrameShift : 0);
+    std::uint64_t bits = literal.bits;
+    if (literal.base == Literal::Base::kFrame) bits += std::uint64_t{frame.number} << kFrameShift;
+    if (literal.base == Literal::Base::kDynamicShared) {
+      bits += grid.request.kernel->dynamic_shared_start;
+    }
     if (function.slots[literal.slot].wide) {
       frame.registers().at<std::uint64_t>(literal.slot).fill(bits);
     } else {
@@ -58,6 +61,28 @@ void pass(Frame& from, const std::vector<LocalObject>& sources, Frame& to,
   }
 }
 
+// Without the assembler's figure, a call takes at least its return address.
+std::size_t stack_bytes_of(const Function& function, const LaunchRequest& request) {
+  const std::size_t least = &function == request.kernel->entry ? 0 : sizeof(std::uint64_t);
+  if (request.stack_frames == nullptr) return least;
+  const auto found = request.stack_frames->find(function.mangled_name);
+  return found != request.stack_frames->end() ? found->second : least;
+}
+
+// The driver makes room for any kernel without recursion. The far larger frames of a -G build say
+// nothing about the program as it will be run.
+bool overflows_stack(const Frame& frame) {
+  if (frame.stack_bytes <= frame.warp->grid->request.stack_bytes || frame.function->module->debug) {
+    return false;
+  }
+  for (const Frame* inner = &frame; inner != nullptr; inner = inner->caller) {
+    for (const Frame* outer = inner->caller; outer != nullptr; outer = outer->caller) {
+      if (inner->function == outer->function) return true;
+    }
+  }
+  return false;
+}
+
 Callee& find_callee(const Issuer& issuer, std::uint64_t address) {
   if (Callee* callee = issuer.warp.grid->linker.callee_at(address)) return *callee;
   stop(issuer, LaunchResult::Outcome::kIllegalAddress,
@@ -75,6 +100,7 @@ Frame& enter(Warp& warp, const Function& function, LaneMask lanes, const Instruc
   if (activity.sites.empty()) {
     activity.sites.resize(function.code.size());
     activity.first_site = std::exchange(grid.sites, grid.sites + function.code.size());
+    activity.stack_bytes = stack_bytes_of(function, grid.request);
   }
   if (activity.spare_frames.empty()) {
     activity.spare_frames.push_back(&make_frame(grid, function, activity));
@@ -85,6 +111,7 @@ Frame& enter(Warp& warp, const Function& function, LaneMask lanes, const Instruc
   frame.caller = call != nullptr ? warp.frame : nullptr;
   frame.call = call;
   frame.depth = call != nullptr ? warp.frame->depth + 1 : 0;
+  frame.stack_bytes = activity.stack_bytes + (call != nullptr ? warp.frame->stack_bytes : 0);
   frame.lanes = lanes;
   for (LoopWatch& watch : frame.loops) watch.restart();
   grid.announce(event::Entry{frame});
@@ -117,6 +144,9 @@ void call(Warp& warp, const Path& path) {
     }
     const Function& function = grid.linker.decode(callee);
     Frame& frame = enter(warp, function, lanes, &instruction);
+    if (overflows_stack(frame)) {
+      stop_stack_overflow({warp, instruction, first_lane(lanes)}, frame.depth);
+    }
     pass(caller, site.arguments, frame, function.parameters, lanes);
     warp.paths.push_back({&frame, 0, lanes});
   }

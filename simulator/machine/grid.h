@@ -42,4 +42,9 @@ struct Grid : LaunchContext {
   std::uint64_t last_review = 0, next_review = 0;  // values of `instructions`; see machine/stops.h
 };
 
+// How many the running warp has run.
+inline std::uint64_t instructions_of(const Warp& warp) {
+  return warp.instructions + (warp.grid->instructions - warp.turn_start);
+}
+
 }  // namespace warpsim

@@ -161,7 +161,7 @@ class PathRunner {
 
 bool run_warp(Warp& warp) {
   const Grid& grid = *warp.grid;
-  const std::uint64_t start = grid.instructions;
+  const std::uint64_t start = warp.turn_start = grid.instructions;
   const std::uint64_t budget = grid.request.sample.warp_instructions;
   const std::uint64_t deadline =
       budget == 0 ? ~std::uint64_t{0} : start + budget - std::min(budget, warp.instructions);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,10 @@ struct LaunchRequest {
   std::uint64_t seed = 0;
   std::uint64_t instruction_limit = 0;  // warp instructions
   Sample sample;
+  std::size_t stack_bytes = 1024;                   // cudaLimitStackSize
+  std::size_t printf_bytes = std::size_t{1} << 20;  // cudaLimitPrintfFifoSize
+  // What the assembler gave each function on the stack, by mangled name, where that is known.
+  const std::map<std::string, std::size_t>* stack_frames = nullptr;
   // The most that may run blocks at once, if nobody watches and their order cannot matter.
   unsigned host_threads = 1;
   // Takes the text of one thread's printf. Returning false ends the launch with a `limit` fault.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/forecast.h"
 #include "machine/stops.h"
 
 namespace warpsim {
@@ -102,7 +103,9 @@ State judge_trip(Warp& warp, const Path& path) {
   std::vector<LoopWatch>& watches = path.frame->loops;
   for (std::uint32_t inner = index + 1; inner < loop.inner_end; ++inner) watches[inner].restart();
   LoopWatch& watch = watches[index];
-  if (++watch.trips % kTripsBetweenLooks != 0 && !loop.polls) return State::kReady;
+  ++watch.trips;
+  check_trips(warp, path, loop, watch);
+  if (watch.trips % kTripsBetweenLooks != 0 && !loop.polls) return State::kReady;
   const State state = look(warp, path, loop, watch);
   const bool napped = std::exchange(warp.napped, false);
   return state == State::kReady && napped && loop.polls ? State::kYielded : state;

@@ -32,8 +32,9 @@ Target shared_target(const Warp& warp, Block& block, unsigned tag) {
     array.block = &block;
     array.data.resize(variable->dynamic ? warp.grid->request.dynamic_shared_bytes
                                         : variable->bytes);
-    array.target = {Space::kShared, tagged(tag) + variable->offset, array.data.size(),
-                    array.data.data()};
+    const std::uint64_t offset =
+        variable->dynamic ? warp.grid->request.kernel->dynamic_shared_start : variable->offset;
+    array.target = {Space::kShared, tagged(tag) + offset, array.data.size(), array.data.data()};
     array.target.shared = &array;
     array.slot = warp.grid->shared_arrays++;
   }

@@ -38,6 +38,7 @@ struct Activity {
   std::uint32_t first_site = 0;              // see Step
   std::vector<std::unique_ptr<Site>> sites;  // by pc
   std::vector<Frame*> spare_frames;
+  std::size_t stack_bytes = 0;  // of one call, on a GPU
 };
 
 // See machine/stalls.h.
@@ -51,6 +52,16 @@ struct LoopWatch {
   LaneMask lanes = 0;
   std::uint64_t waits = 0;
   std::vector<SlotStorage> sample;
+
+  // See machine/forecast.h. Times are counts of the warp's instructions.
+  struct Pace {
+    std::uint64_t at, trips;  // of the last forecast
+    std::uint64_t start;
+    std::uint64_t quiet_since, version;  // of memory
+    LaneMask sampled;                    // the lanes of the trip before, if `sides` are of that
+  };
+  Pace pace{};
+  std::vector<Lanes<std::uint64_t>> sides;  // of Loop::tests
 };
 
 // One call of a function by some lanes of a warp.
@@ -69,7 +80,8 @@ struct Frame {
   Frame* caller = nullptr;
   const Instruction* call = nullptr;
   unsigned depth = 0;
-  LaneMask lanes = 0;  // that have yet to return
+  std::size_t stack_bytes = 0;  // of this call and those that led to it
+  LaneMask lanes = 0;           // that have yet to return
 
   std::vector<LoopWatch> loops;
 };
@@ -130,6 +142,7 @@ struct Warp {
   std::uint64_t waits = 0;         // how often a path has needed another, at a barrier or a meeting
   bool napped = false;             // by __nanosleep, since it last went round a loop
   std::uint64_t instructions = 0;  // before its present turn
+  std::uint64_t turn_start = 0;    // a value of Grid::instructions
   std::uint64_t stalled_at = kNotStalled;  // a version of memory
   LaneMask at_mbarrier = 0;                // lanes whose last test of one failed
   // Lanes between barrier.cluster's arrive and its wait: in this phase, and in the one before.

@@ -135,7 +135,8 @@ struct Function {
 
 struct Module {
   std::string text;
-  int target = 0;  // 80 for sm_80
+  int target = 0;      // 80 for sm_80
+  bool debug = false;  // built with -G
   std::map<int, std::string> files;
   std::vector<Location> locations;
   std::vector<Variable> variables;

@@ -57,6 +57,7 @@ class ModuleParser {
       if (name.substr(0, 3) == "sm_") {
         std::from_chars(name.data() + 3, name.data() + name.size(), module_.target);
       }
+      module_.debug = module_.debug || name == "debug";
     } while (lexer_.accept(","));
   }
 

@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "decode/arithmetic/arithmetic.h"
 #include "decode/arithmetic/float_formats.h"
 #include "decode/arithmetic/forms.h"
 #include "decode/arithmetic/relations.h"
@@ -205,3 +206,14 @@ void add_comparisons(OpcodeTable& table) {
 }
 
 }  // namespace warpsim::arithmetic
+
+std::optional<warpsim::CounterTest> warpsim::as_integer_comparison(const Instruction& instruction) {
+  using ptx::Type;
+  for (const Type type : {Type::kU32, Type::kS32, Type::kU64, Type::kS64}) {
+    const Handler run = arithmetic::plain_handler(type, instruction.mode);
+    if (run == nullptr || run != instruction.run) continue;
+    return CounterTest{instruction.pc, static_cast<std::uint8_t>(instruction.mode),
+                       ptx::size_of(type) == sizeof(std::uint64_t), ptx::is_signed(type)};
+  }
+  return std::nullopt;
+}

@@ -253,3 +253,9 @@ bool warpsim::adds_integers(const Instruction& instruction) {
   constexpr auto kAdd = arithmetic::kByWidth<arithmetic::Add>;
   return instruction.run == kAdd(ptx::Type::kU32) || instruction.run == kAdd(ptx::Type::kU64);
 }
+
+bool warpsim::subtracts_integers(const Instruction& instruction) {
+  constexpr auto kSubtract = arithmetic::kByWidth<arithmetic::Subtract>;
+  return instruction.run == kSubtract(ptx::Type::kU32) ||
+         instruction.run == kSubtract(ptx::Type::kU64);
+}

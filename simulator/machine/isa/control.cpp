@@ -1,5 +1,6 @@
 // Branches, calls and barriers. These only describe themselves: the scheduler carries them out.
 #include "decode/function_builder.h"
+#include "decode/source_text.h"
 #include "machine/isa/families.h"
 #include "machine/meetings.h"
 #include "machine/stops.h"
@@ -47,10 +48,15 @@ void decode_call(Decoder& decoder) {
 }
 
 void trap(const WarpContext& context, const Instruction& instruction) {
-  stop({context.warp, instruction, first_lane(context.mask)}, LaunchResult::Outcome::kTrap,
+  const Issuer issuer{context.warp, instruction, first_lane(context.mask)};
+  const SourceLine& last_known = context.warp.grid->place(instruction.place).line;
+  if (const auto where = find_wmma_on_local_array(*context.warp.frame->function, last_known)) {
+    stop_wmma_on_local_array(issuer, *where);
+  }
+  stop(issuer, LaunchResult::Outcome::kTrap,
        {"trap", "the kernel aborted itself with a trap", "reaches it",
         "Libraries trap when they are misused, as by grid.sync() in a launch that is not "
-        "cooperative."});
+        "cooperative. So does a WMMA load or store of a thread's own array."});
 }
 
 void decode_warp_barrier(Decoder& decoder) {

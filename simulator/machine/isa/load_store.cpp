@@ -125,7 +125,7 @@ void decode_load(Decoder& decoder) {
   Instruction& instruction = decoder.instruction();
   const ptx::Operand& address = decoder.operand(1);
   const auto parameter = decoder.builder().find_kernel_parameter(address.name);
-  const std::size_t bytes = instruction.out.size() * ptx::size_of(type);
+  const std::size_t bytes = instruction.out.size() * std::min(ptx::size_of(type), 8U);
   if (parameter && address.offset >= 0 && address.offset + bytes <= parameter->bytes) {
     instruction.run = for_element<LoadParameter>(type);
     instruction.memory.space = ptx::Space::kParam;
@@ -148,6 +148,7 @@ void decode_store(Decoder& decoder) {
 // A proxy fence orders nothing between threads.
 void decode_proxy_fence(Decoder& decoder) {
   const bool async = decoder.take_one_of({"async", "async::generic"}).has_value();
+  decoder.instruction().memory.space = decoder.take_space();
   decoder.take_all_starting("");
   decoder.instruction().role = Role::kFence;
   decoder.instruction().op = async ? Op::kProxyFence : Op::kOtherProxyFence;

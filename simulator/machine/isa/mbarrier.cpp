@@ -50,8 +50,10 @@ State contribute(const Issuer& issuer, std::byte* data, const Contribution& part
   const bool completes = state.pending == 0 && state.bytes == 0;
   if (completes) state = {state.expected, state.expected, 0, state.phase ^ 1U};
   std::memcpy(data, &state, sizeof state);
-  issuer.warp.grid->announce(
-      event::MbarrierChange{issuer, data, part.expected_bytes, part.copied_bytes, completes});
+  issuer.warp.grid->announce(event::MbarrierChange{
+      issuer, data, part.expected_bytes, part.copied_bytes, completes,
+      part.drops ? 0 : part.arrivals, static_cast<std::uint32_t>(before.pending),
+      static_cast<std::uint32_t>(before.expected)});
   return before;
 }
 
@@ -143,6 +145,7 @@ void decode_mbarrier(Decoder& decoder) {
     take_barrier(decoder, 0, Role::kStore, Ordering::kWeak);
     decoder.source(1, Type::kU32);
     instruction.run = init;
+    instruction.op = Op::kMbarrierInit;
   } else if (decoder.take("inval")) {
     take_barrier(decoder, 0, Role::kStore, Ordering::kRelaxed);
     decoder.literal(0, Type::kU32);

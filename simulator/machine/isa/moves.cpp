@@ -40,8 +40,29 @@ void unpack(const WarpContext& context, const Instruction& instruction) {
   }
 }
 
+void copy_halves(const WarpContext& context, const Instruction& instruction) {
+  const Registers& registers = context.registers;
+  for (const std::size_t half : {0, 1}) {
+    registers.write<std::uint64_t>(instruction.out[half],
+                                   registers.at<std::uint64_t>(instruction.in[half]), context.mask);
+  }
+}
+
+void decode_mov_of_128_bits(Decoder& decoder) {
+  const auto type_of = [&](std::size_t index) {
+    return decoder.operand(index).items.empty() ? ptx::Type::kB128 : ptx::Type::kB64;
+  };
+  decoder.destination(0, type_of(0));
+  decoder.source(1, type_of(1));
+  Instruction& instruction = decoder.instruction();
+  if (instruction.in.size() != 2 || instruction.out.size() != 2) decoder.unsupported();
+  instruction.run = copy_halves;
+  instruction.role = Role::kMerge;
+}
+
 void decode_mov(Decoder& decoder) {
   const ptx::Type type = decoder.take_type();
+  if (type == ptx::Type::kB128) return decode_mov_of_128_bits(decoder);
   const bool wide = ptx::size_of(type) == sizeof(std::uint64_t);
   const std::size_t parts = decoder.operand(0).items.size();
   const std::size_t pieces = decoder.operand(1).items.size();

@@ -1,10 +1,12 @@
 // Shows what the machine does to the checks that care for it.
 #include "observers/checks/checks.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "observers/checks/async/accumulators.h"
 #include "observers/checks/async/departure.h"
+#include "observers/checks/async/global.h"
 #include "observers/checks/async/tiles.h"
 #include "observers/checks/async/transactions.h"
 #include "observers/checks/barriers.h"
@@ -12,8 +14,10 @@
 #include "observers/checks/bypass.h"
 #include "observers/checks/clusters.h"
 #include "observers/checks/dependency.h"
+#include "observers/checks/dynamic_arrays.h"
 #include "observers/checks/hang.h"
 #include "observers/checks/masks.h"
+#include "observers/checks/printing.h"
 #include "observers/checks/race/detector.h"
 #include "observers/checks/undefined/memory.h"
 
@@ -37,6 +41,7 @@ class AllChecks final : public Checks {
     races_.on_block_start(block);
     memory_.on_block_start(block);
     tiles_.on_block_start(block);
+    dynamic_arrays_.on_block_start(block);
     BlockShadow& shadow = watch_[block];
     shadow.visits.clear();
     shadow.has_awaited_dependency = shadow.triggered_early = false;
@@ -55,9 +60,8 @@ class AllChecks final : public Checks {
 
   void on_instruction(const Step& step) override {
     const Instruction& instruction = step.instruction;
-    const FrameShadow& shadow = watch_[step.frame];
-    if (!shadow.sums.empty()) check_pending_sums(watch_, step.warp, instruction, step.lanes);
-    registers_.on_instruction(step, shadow);
+    accumulators_.on_instruction(step);
+    registers_.on_instruction(step, watch_[step.frame]);
     if (instruction.role >= Role::kAsyncCopy || instruction.op != Op::kOther) follow(step);
   }
 
@@ -69,6 +73,7 @@ class AllChecks final : public Checks {
     if (request.kind == AccessKind::kAtomic || request.target.frame == nullptr) {
       note_step(watch_, request.warp, request.instruction, request.shape->lanes);
     }
+    if (request.instruction.op == Op::kMbarrierInit) note_mbarrier_init(watch_, request);
     check_order(request);
     request.kind == AccessKind::kStore ? memory_.on_store(request) : memory_.on_atomic(request);
     races_.attribute_stores_to(std::nullopt);
@@ -87,6 +92,7 @@ class AllChecks final : public Checks {
     if (result.outcome == LaunchResult::Outcome::kCompleted) races_.on_launch_end();
     origins_.withdraw_reports(
         [&](const void* object) { return races_.found_race_on(object) || tiles_.names(object); });
+    dynamic_arrays_.finish();
     Findings findings{watch_.faults.take(), releases_early_};
     if (!result.cause.kind.empty() && !explained_stop_) findings.faults.push_back(result.cause);
     return findings;
@@ -106,7 +112,7 @@ class AllChecks final : public Checks {
         if (instruction.role == Role::kFence) races_.on_fence(warp, step.lanes, instruction.memory);
         return;
       case Op::kProxyFence:
-        return tiles_.on_proxy_fence();
+        return proxy_fences_.on_fence(warp, step.lanes, instruction.memory.space);
       case Op::kDependencyWait:
         return note_dependency_wait(watch_, warp, step.lanes, order_);
       case Op::kLaunchTrigger:
@@ -120,6 +126,8 @@ class AllChecks final : public Checks {
       case Op::kBulkCommit:
         return tiles_.on_bulk_commit(warp, step.lanes);
       case Op::kBulkWait:
+        if (!instruction.memory.reads_only)
+          global_.on_bulk_wait(warp, step.lanes, instruction.mode);
         return tiles_.on_bulk_wait(warp, step.lanes, instruction.mode);
       default:
         return;
@@ -132,10 +140,14 @@ class AllChecks final : public Checks {
     if (request.target.shared != nullptr) {
       if (is_remote(request.warp, request.target)) check_visit(watch_, request, order_);
       tiles_.on_access(request);
+      dynamic_arrays_.on_access(request);
       if (!request.instruction.memory.async_proxy) races_.on_shared_access(request);
     } else if (request.target.allocation != nullptr) {
       races_.on_global_access(request);
+      global_.on_access(request);
       if (on_touch_) announce_touch(request);
+    } else {
+      accumulators_.on_request(request);
     }
   }
 
@@ -177,18 +189,30 @@ class AllChecks final : public Checks {
     const Instruction& instruction = meeting.path.instruction();
     registers_.after_meeting(warp, meeting.path);
     memory_.after_meeting(warp, instruction);
-    if (instruction.op == Op::kWgmma) mark_pending_sums(watch_, warp, instruction);
-    if (instruction.op == Op::kWgmmaCommit) ++watch_[warp].async.committed;
+    accumulators_.after_meeting(warp, instruction);
     if (instruction.op == Op::kWgmmaWait) tiles_.on_multiply_wait(warp, instruction.mode);
     if (!meeting.last) return;
     order_.on_warp_sync(warp, instruction.role == Role::kWarpBarrier || moves_matrix(instruction));
   }
 
+  // The machine makes a warpgroup meet at wgmma.wait_group, which is no barrier on a GPU. But a
+  // wgmma that takes A from registers cannot end before all four warps have loaded them.
+  bool orders_accesses(const Block& block, unsigned barrier) {
+    if (barrier < Block::kNamedBarriers) return true;
+    const std::size_t group = barrier - Block::kNamedBarriers;
+    const auto first = block.warps.begin() + static_cast<std::ptrdiff_t>(group * kWarpsPerGroup);
+    return std::any_of(first,
+                       first + std::min<std::ptrdiff_t>(kWarpsPerGroup, block.warps.end() - first),
+                       [&](const Warp& warp) { return watch_[warp].async.multiplies_registers; });
+  }
+
   void on(const event::BarrierArrival& arrival) {
+    if (!orders_accesses(*arrival.warp.block, arrival.number)) return;
     order_.on_barrier_arrival(arrival.warp, arrival.path.lanes, arrival.number);
   }
 
   void on(const event::BarrierRelease& release) {
+    if (!orders_accesses(release.block, release.number)) return;
     check_barrier(watch_, release.block, release.number);
     races_.on_barrier_complete(release.block, release.number);
     for (const Warp& warp : release.block.warps) watch_[warp].step_count = 0;
@@ -222,11 +246,16 @@ class AllChecks final : public Checks {
     races_.attribute_stores_to(copy.place);
   }
 
-  void on(const event::BulkCopyStart& start) { tiles_.on_bulk_copy(start); }
+  void on(const event::BulkCopyStart& start) {
+    tiles_.on_bulk_copy(start);
+    global_.on_bulk_copy(start);
+  }
+
   void on(const event::MbarrierChange& change) { note_mbarrier_change(watch_, change); }
   void on(const event::MbarrierTest& test) { note_mbarrier_test(watch_, test, tiles_); }
   static void on(const event::AtomicStart& /*start*/) {}
   void on(const event::BadFree& bad) { report_bad_free(watch_, bad); }
+  void on(const event::Print& print) { check_print(watch_, print, ++prints_); }
 
   void on(const event::BadAccess& bad) {
     if (!registers_.has_undefined_address(bad.issuer.instruction)) {
@@ -244,10 +273,15 @@ class AllChecks final : public Checks {
   OnTouch on_touch_;
   RaceDetector races_{watch_};
   HappensBefore& order_ = races_.order();
-  TileGuard tiles_{watch_, races_};
+  ProxyFences proxy_fences_{watch_, order_};
+  TileGuard tiles_{watch_, races_, proxy_fences_};
+  GlobalGuard global_{watch_, tiles_, proxy_fences_};
+  AccumulatorGuard accumulators_{watch_};
+  DynamicArrays dynamic_arrays_{watch_};
   Origins origins_{watch_};
   RegisterTaints registers_{watch_, origins_};
   MemoryTaints memory_{watch_, origins_, registers_};
+  std::uint64_t prints_ = 0;
   bool releases_early_ = true;
   bool explained_stop_ = false;
 };

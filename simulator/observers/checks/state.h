@@ -19,11 +19,18 @@
 
 namespace warpsim {
 
+// Lanes that an undefined value has steered into the code [first, end). See undefined/choices.h.
+struct Doubt {
+  std::uint32_t first = 0, end = 0;
+  Taint taint;
+};
+
 struct FrameShadow {
-  std::size_t tainted_slots = 0;
+  std::size_t tainted_slots = 0;  // and doubts
 
   std::vector<Taint> taints;     // by slot
   std::vector<OriginId> locals;  // by byte
+  std::vector<Doubt> doubts;
 
   std::vector<PendingSum> sums;  // by slot; empty until a wgmma runs
 };
@@ -90,6 +97,7 @@ struct SharedShadow {
   bool in_use = false;
   ByteSet defined;
   std::vector<OriginId> origins;  // of the other bytes; empty while all are kNeverWritten
+  bool filled_by_user = false, filled_by_library = false;
 
   Pages pages;
   // Between two barriers most arrays are only read, and then their marks are never needed.

@@ -12,31 +12,10 @@ using namespace warpsim;
 
 namespace {
 
-std::size_t default_limit(cudaLimit limit) {
-  switch (limit) {
-    case cudaLimitStackSize:
-      return 1024;
-    case cudaLimitPrintfFifoSize:
-      return std::size_t{1} << 20;
-    case cudaLimitMallocHeapSize:
-      return kDefaultHeapBytes;
-    case cudaLimitDevRuntimeSyncDepth:
-      return 2;
-    case cudaLimitDevRuntimePendingLaunchCount:
-      return 2048;
-    case cudaLimitMaxL2FetchGranularity:
-      return 64;
-    case cudaLimitPersistingL2CacheSize:
-      return 0;
-  }
-  fail(cudaErrorInvalidValue, "there is no such limit");
-}
-
 std::size_t checked_limit(const Device& device, cudaLimit limit, std::size_t value) {
   constexpr std::size_t kStackUnit = 16;
   constexpr std::size_t kLargestStack = 512 << 10;
   constexpr std::size_t kLargestFetch = 128;
-  default_limit(limit);
   if ((limit == cudaLimitMallocHeapSize && device.heap_in_use) ||
       (limit == cudaLimitPrintfFifoSize && device.printf_in_use)) {
     fail(cudaErrorInvalidValue,
@@ -165,15 +144,15 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api_call(__func__, [&](Runtime& rt) {
     rt.captures.refuse_unsafe_call();
+    static_cast<void>(rt.limit(this_thread().device, limit));  // it must exist
     rt.device().limits[limit] = checked_limit(rt.device(), limit, value);
     if (limit == cudaLimitMallocHeapSize) rt.memory.set_heap_capacity(this_thread().device, value);
   });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return api_call(__func__, [&](Runtime& rt) {
-    pointee(value) = rt.device().limits.try_emplace(limit, default_limit(limit)).first->second;
-  });
+  return api_call(__func__,
+                  [&](Runtime& rt) { pointee(value) = rt.limit(this_thread().device, limit); });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {

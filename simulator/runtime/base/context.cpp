@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace warpsim {
@@ -15,6 +16,28 @@ Context::Context(Settings chosen)
       instruction_limit(settings.max_instructions),
       journal(settings),
       memory(settings.max_memory) {}
+
+std::size_t Context::limit(int device, cudaLimit limit) const {
+  const std::map<cudaLimit, std::size_t>& set = devices[device].limits;
+  if (const auto found = set.find(limit); found != set.end()) return found->second;
+  switch (limit) {
+    case cudaLimitStackSize:
+      return 1024;
+    case cudaLimitPrintfFifoSize:
+      return std::size_t{64 << 10} * std::max(16, settings.gpu.multiprocessors);
+    case cudaLimitMallocHeapSize:
+      return kDefaultHeapBytes;
+    case cudaLimitDevRuntimeSyncDepth:
+      return 2;
+    case cudaLimitDevRuntimePendingLaunchCount:
+      return 2048;
+    case cudaLimitMaxL2FetchGranularity:
+      return 64;
+    case cudaLimitPersistingL2CacheSize:
+      return 0;
+  }
+  fail(cudaErrorInvalidValue, "there is no such limit");
+}
 
 void Context::refuse_if_broken(int device) const {
   if (devices[device].sticky_error != cudaSuccess) decline(devices[device].sticky_error);

@@ -34,6 +34,8 @@ struct Context {
 
   // The calling thread's.
   Device& device() { return devices[this_thread().device]; }
+  // As cudaDeviceGetLimit.
+  [[nodiscard]] std::size_t limit(int device, cudaLimit limit) const;
   // Throws the device's sticky error.
   void refuse_if_broken(int device) const;
   // Reports a mistake in the running call, which a GPU lets pass.

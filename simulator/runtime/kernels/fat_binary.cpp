@@ -121,6 +121,18 @@ std::map<std::string, Resources> resources_in(std::string_view cubin) {
   return resources;
 }
 
+// Without -rdc each kernel has its own copies, named `$kernel$function`.
+std::map<std::string, std::size_t> stack_frames_of(
+    const std::map<std::string, Resources>& resources, const std::string& kernel) {
+  const std::string prefix = "$" + kernel + "$";
+  std::map<std::string, std::size_t> frames;
+  for (const auto& [name, each] : resources) {
+    if (name.rfind(prefix, 0) == 0) frames[name.substr(prefix.size())] = each.stack_bytes;
+    if (name.rfind('$', 0) != 0) frames.try_emplace(name, each.stack_bytes);
+  }
+  return frames;
+}
+
 DeviceCode read_fat_binary(const void* wrapper, unsigned arch) {
   const auto& outer = *static_cast<const __fatBinC_Wrapper_t*>(wrapper);
   std::vector<const void*> sources = {outer.data};

@@ -22,6 +22,10 @@ struct DeviceCode {
       resources;  // by mangled name, if the assembler's output is there
 };
 
+// The stack bytes of a kernel and of each function that it may call, by mangled name.
+std::map<std::string, std::size_t> stack_frames_of(
+    const std::map<std::string, Resources>& resources, const std::string& kernel);
+
 // `wrapper` is what __cudaRegisterFatBinary was given. Of several versions it takes the highest
 // that is not above `arch`, else the lowest.
 DeviceCode read_fat_binary(const void* wrapper, unsigned arch);

@@ -190,6 +190,9 @@ void KernelTask::run(Work& work) const {
   LaunchRequest request = request_;
   request.number = work.id;
   request.has_company = has_company(work);
+  request.stack_frames = kernel_.stack_frames.get();
+  request.stack_bytes = rt.limit(work.device, cudaLimitStackSize);
+  request.printf_bytes = rt.limit(work.device, cudaLimitPrintfFifoSize);
   bool output_lost = false;
   request.print = [&](const std::string& text) {
     output_lost = rt.exiting;
@@ -218,6 +221,8 @@ void KernelTask::run(Work& work) const {
   if (output_lost && !rt.journal.has_faults()) report_lost_output(work);
   if (result.outcome != Outcome::kCompleted) {
     rt.devices[work.device].sticky_error = error_for(result.outcome);
+  } else if (kernel_.local_bytes > request.stack_bytes) {
+    rt.devices[work.device].limits[cudaLimitStackSize] = kernel_.local_bytes;  // as the driver does
   }
 }
 

@@ -146,15 +146,18 @@ LoadedKernel& Modules::kernel(const void* host_function, int device) {
   }
   const auto [registers, stack_bytes] = module->resources[name];
   const std::size_t local_bytes = registers != 0 ? stack_bytes : kernel->local_bytes;
-  return loaded[host_function] = {&gpu_,
-                                  host_function,
-                                  name,
-                                  kernel,
-                                  registers,
-                                  local_bytes,
-                                  module->constant_bytes,
-                                  &*module->assembler,
-                                  {}};
+  LoadedKernel& result = loaded[host_function] = {&gpu_,
+                                                  host_function,
+                                                  name,
+                                                  kernel,
+                                                  registers,
+                                                  local_bytes,
+                                                  module->constant_bytes,
+                                                  &*module->assembler,
+                                                  {}};
+  result.stack_frames = std::make_shared<std::map<std::string, std::size_t>>(
+      stack_frames_of(module->resources, name));
+  return result;
 }
 
 Buffer& Modules::variable(const void* symbol, int device) {

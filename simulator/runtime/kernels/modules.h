@@ -33,6 +33,7 @@ struct LoadedKernel {
   cudaFuncCache cache_config = cudaFuncCachePreferNone;
   std::array<unsigned, 3> set_cluster{};
   bool large_clusters = false;  // more blocks than are portable
+  std::shared_ptr<const std::map<std::string, std::size_t>> stack_frames{};  // see LaunchRequest
 
   // From __cluster_dims__, or else from the attributes; zeros when there is none.
   [[nodiscard]] std::array<unsigned, 3> required_cluster() const {

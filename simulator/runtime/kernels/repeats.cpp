@@ -31,7 +31,7 @@ std::string bytes_of(const Fields&... fields) {
 std::string key_of(const LaunchRequest& r, Watching watching) {
   return bytes_of(address_of(r.kernel), r.grid, r.block, r.cluster, r.explicit_cluster, r.dependent,
                   r.dynamic_shared_bytes, r.device, r.resident_blocks, r.cooperative, r.seed,
-                  r.instruction_limit, watching)
+                  r.instruction_limit, r.stack_bytes, watching)
       .append(reinterpret_cast<const char*>(r.parameters.data()), r.parameters.size());
 }
 

@@ -5,6 +5,7 @@ mistakes/  raise the kind on line 1 at a line marked `// <- here`, and are right
 cases/     see cases.cuh.
 counters/  count as Nsight Compute did on an H100.
 hopper/    cases for bulk copies and wgmma, and a program that prints what it did on an H100.
+builtins/  printf's formats as on an H200, and the limits on its buffer and on the stack.
 """
 
 import csv
@@ -119,6 +120,20 @@ def test_case(run, source, name, marks, suffix, seed):
 @pytest.mark.parametrize(("source", "name", "marks"), list(cases("hopper")))
 def test_hopper_case(run, source, name, marks, seed):
     test_case(run, source, name, marks, "", seed)
+
+
+@pytest.mark.parametrize(
+    ("name", "messages"),
+    [
+        ("accumulator_read_too_early", ["use of an accumulator before its wgmma was waited for"]),
+        ("sums_scaled_with_no_fence", ["a wgmma with no wgmma.fence before it"]),
+        ("sums_left_alone_need_one_fence", []),
+        ("producer_and_consumers", []),
+    ],
+)
+def test_accumulators_are_followed_through_memory(run, name, messages):
+    findings = run(HERE / "hopper/asynchronous.cu", name, suffix=".debug")[1]
+    assert [fault["message"] for fault in findings["faults"]] == messages
 
 
 @pytest.mark.parametrize(
@@ -239,3 +254,58 @@ def test_instruction_limit_says_how_to_raise_it(run):
     done, findings = run(HERE / "cases/convergence.cu", name, WARPSIM_MAX_INSTRUCTIONS="10000")
     assert [fault["kind"] for fault in findings["faults"]] == ["limit"]
     assert "WARPSIM_MAX_INSTRUCTIONS" in done.stderr
+
+
+@pytest.mark.parametrize("suffix", ["", ".debug"])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("counter_that_runs_away", "a loop would pass the limit"),
+        ("search_for_what_is_not_there", "no end in sight"),
+        ("missed_bound_with_another_way_out", "no end in sight"),
+    ],
+)
+def test_loop_is_stopped_ahead_of_the_limit(run, name, words, suffix):
+    assert words in run(HERE / "cases/loops.cu", name, suffix=suffix)[0].stderr
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "bound_that_is_met_after_wrapping",
+        "long_search_with_a_bound",
+        "long_queue_of_work",
+        "far_bound_that_data_forestalls",
+    ],
+)
+def test_honest_loop_gets_the_whole_limit(run, name):
+    source = HERE / "cases/loops.cu"
+    limit = 2 * run(source, name)[1]["kernels"][0]["counters"]["warp_instructions"]
+    assert run(source, name, WARPSIM_MAX_INSTRUCTIONS=str(limit))[1]["faults"] == []
+
+
+def test_printf_agrees_with_a_gpu(run):
+    done, findings = run(HERE / "builtins/formats.cu")
+    assert done.stdout == (HERE / "builtins/formats.txt").read_text()
+    assert {fault["kind"] for fault in findings["faults"]} == {"misuse"}
+    fields = [fault["message"].split()[-1] for fault in findings["faults"]]
+    assert fields == ["%zu", "%zd", "%zu", "%.*f", "%*.*f", "%'d", "%Lf"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("print 4096", None),
+        ("print 4097", "more often than the 4096 times"),
+        ("print 4097 2097152", None),
+        ("values 1", "at most 32 values"),
+        ("recurse 5", None),
+        ("recurse 8", "overflows the thread's stack of 1024 bytes"),
+        ("recurse 20 4096", None),
+        ("grow 20", None),
+        ("grow 30", "overflows the thread's stack of 4096 bytes"),
+    ],
+)
+def test_limits_of_a_gpu(run, arguments, message):
+    faults = run(HERE / "builtins/limits.cu", *arguments.split())[1]["faults"]
+    assert [message in fault["message"] for fault in faults] == ([True] if message else [])

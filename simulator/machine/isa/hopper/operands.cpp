@@ -85,7 +85,8 @@ void require_box(const Issuer& issuer, const TensorMap& map,
     refuse(issuer, "misaligned", Outcome::kMisalignedAddress,
            "a tensor copy's tile starts " + std::to_string(tile % kTileAlignment) +
                " bytes past a multiple of 128",
-           "Declare the tile with alignas(128), or alignas(1024) for the 128-byte swizzle.");
+           "Declare the tile with alignas(128), or alignas(1024) for the 128-byte swizzle. That "
+           "holds for an extern __shared__ array too, which follows the static ones.");
   }
   if (corner[0] * map.strides[0] % kBulkAlignment != 0) {
     refuse(issuer, "misaligned", Outcome::kTrap,

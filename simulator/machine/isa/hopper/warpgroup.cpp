@@ -248,8 +248,8 @@ void decode_wgmma(Decoder& decoder) {
   } else if (decoder.take("commit_group")) {
     instruction.op = Op::kWgmmaCommit;
   } else {
-    // The assembler adds the fence where it is missing, so only its meeting is left to do.
     require(decoder, decoder.take("fence"));
+    instruction.op = Op::kWgmmaFence;
   }
 }
 

@@ -6,9 +6,11 @@
 #include <cstring>
 
 #include "decode/options.h"
+#include "decode/windows.h"
 #include "machine/access.h"
 #include "machine/isa/matrix/fragment.h"
 #include "machine/isa/matrix/operations.h"
+#include "machine/stops.h"
 
 namespace warpsim::matrix {
 namespace {
@@ -22,6 +24,13 @@ struct Options {
 
 constexpr unsigned kMaxImageBytes = 1024;
 constexpr unsigned kMaxPieceBytes = 16;
+
+void refuse_local_memory(const Issuer& issuer, std::uint64_t address) {
+  if (space_of(address) != ptx::Space::kLocal) return;
+  const Grid& grid = *issuer.warp.grid;
+  stop_wmma_on_local_array(issuer,
+                           grid.place(grid.place_of(*issuer.warp.frame, issuer.instruction)).line);
+}
 
 // A matrix as it lies in memory, without the gaps between its lines.
 class Image {
@@ -112,6 +121,7 @@ class Image {
         as_ldmatrix ? 1 : std::min(std::max(4U, kWarpSize / lines_), line_bytes_ / bytes);
     const unsigned pieces = lines_ * line_bytes_ / bytes;
     const Addresses bases = addresses_of(context, instruction);
+    refuse_local_memory({context.warp, instruction, 0}, bases[0]);
     const Lanes<std::uint32_t>& strides = context.registers.at<std::uint32_t>(instruction.in[1]);
     for (unsigned first = 0; first < pieces; first += kWarpSize) {
       const LaneMask mask = pieces - first < kWarpSize ? lane_bit(pieces - first) - 1 : kAllLanes;

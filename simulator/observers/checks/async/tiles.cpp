@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "machine/targets.h"
 
@@ -11,11 +12,8 @@ namespace {
 using Async = AsyncOperation::Kind;
 using Columns = AsyncArrayShadow;
 
-constexpr std::size_t kCellBytes = 16;
+}  // namespace
 
-unsigned thread_of(const Warp& warp, unsigned lane) { return warp.index * kWarpSize + lane; }
-
-// "thread 5 reads", or "the wgmma of warp 2 reads".
 std::string action_of(const Watch& watch, const Request& request, unsigned lane) {
   const std::string verb = " " + verb_of(request.kind) + " it";
   const Instruction& instruction = request.instruction;
@@ -26,13 +24,11 @@ std::string action_of(const Watch& watch, const Request& request, unsigned lane)
   return "the bulk copy of " + watch.thread_name(request.warp, lane) + verb;
 }
 
-}  // namespace
-
-TileGuard::TileGuard(Watch& watch, RaceDetector& races) : watch_(watch), races_(races) {
-  const std::vector<Instruction>& code = watch.request.kernel->entry->code;
-  enabled_ = std::any_of(code.begin(), code.end(),
-                         [](const Instruction& each) { return each.memory.async_proxy; });
-}
+TileGuard::TileGuard(Watch& watch, RaceDetector& races, ProxyFences& fences)
+    : watch_(watch),
+      races_(races),
+      fences_(fences),
+      enabled_(watch.request.kernel->uses_async_proxy) {}
 
 void TileGuard::start(AsyncOperation::Kind kind, const Issuer& issuer, const Sequence* sequence,
                       std::uint32_t group) {
@@ -56,6 +52,7 @@ void TileGuard::on_block_start(const Block& block) {
   for (const auto& array : block.shared) {
     if (!array) continue;
     for (auto& cells : watch_[*array].async.columns) cells.clear();
+    watch_[*array].async.thread_stores.clear();
   }
 }
 
@@ -133,13 +130,10 @@ void TileGuard::check(const Request& request) {
   }
   if (asynchronous) {
     check_against_threads(request);
+    leave_marks(request);
   } else if (instruction.role == Role::kStore || instruction.role == Role::kMatrixStore) {
-    start(Async::kThreadStore, {request.warp, instruction, first_lane(request.shape->lanes)},
-          nullptr, proxy_fences_);
-  } else {
-    return;
+    mark_thread_store(request);
   }
-  leave_marks(request);
 }
 
 void TileGuard::check_column(const Request& request, unsigned column) {
@@ -180,31 +174,34 @@ void TileGuard::check_against_threads(const Request& request) {
                 "waits for, or after a __syncthreads().";
     return;
   }
-  const auto& stores = watch_[*request.target.shared].async.columns[Columns::kThreadStore];
+  const auto& stores = watch_[*request.target.shared].async.thread_stores;
+  const ThreadStore* judged = nullptr;
   for (const unsigned each : EachLane(reads && !stores.empty() ? request.shape->lanes : 0)) {
-    const AsyncOperation* store = stores[request.offset_of(each) / kCellBytes];
-    if (store == nullptr || store->group != proxy_fences_) continue;
-    if (Fault* fault = report("missing-sync", request, store->place)) {
-      fault->message = "no proxy fence between a store to " + watch_.target_name(request.target) +
-                       " and its asynchronous read";
-      fault->note = action_of(watch_, request, lane);
-      fault->related[0].note = watch_.thread_name(store->block, store->thread) + " writes it";
-      fault->remedy =
-          "Bulk copies and wgmma may not see a thread's stores, even after a barrier. Let each "
-          "writer call fence.proxy.async before that barrier.";
-    }
-    return;
+    const ThreadStore* store = stores[request.offset_of(each) / kCellBytes];
+    if (store == nullptr || std::exchange(judged, store) == store) continue;
+    if (fences_.is_fenced(*store, request)) continue;
+    objects_.insert(identity_of(request.target));
+    return fences_.report(*store, request, action_of(watch_, request, lane));
+  }
+}
+
+void TileGuard::mark_thread_store(const Request& request) {
+  auto& stores = watch_[*request.target.shared].async.thread_stores;
+  stores.resize(request.target.size / kCellBytes + 1);
+  const ThreadStore* store = fences_.on_store(request);
+  for (const unsigned lane : EachLane(request.shape->lanes)) {
+    stores[request.offset_of(lane) / kCellBytes] = store;
   }
 }
 
 void TileGuard::leave_marks(const Request& request) {
-  unsigned column = current_->kind == Async::kThreadStore ? Columns::kThreadStore : Columns::kFill;
+  unsigned column = Columns::kFill;
   if (request.kind == AccessKind::kLoad) {
     column = current_->kind == Async::kMultiply
                  ? Columns::kFirstMultiply + request.warp.index / kWarpsPerGroup
                  : unsigned{Columns::kCopyRead};
   }
-  auto& columns = watch_[*request.target.shared].async.columns;
+  auto& [columns, thread_stores] = watch_[*request.target.shared].async;
   columns[column].resize(request.target.size / kCellBytes + 1);
   for (const unsigned lane : EachLane(request.shape->lanes)) {
     const std::size_t cell = request.offset_of(lane) / kCellBytes;
@@ -212,6 +209,7 @@ void TileGuard::leave_marks(const Request& request) {
       for (auto& cells : columns) {
         if (!cells.empty()) cells[cell] = nullptr;
       }
+      if (!thread_stores.empty()) thread_stores[cell] = nullptr;
     }
     columns[column][cell] = current_;
   }

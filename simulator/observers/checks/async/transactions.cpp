@@ -59,13 +59,37 @@ bool waits_for_mbarrier(Watch& watch, const Warp& warp) {
          });
 }
 
+// PTX ISA, "mbarrier": a phase takes no more arrivals than its count, and some thread must have
+// seen it end before the first arrival of the next.
+void check_arrival(Watch& watch, const event::MbarrierChange& change, const Transactions& count) {
+  if (change.arrivals == 0 || (change.arrivals <= change.pending && !count.awaits_test)) return;
+  const auto& [warp, instruction, lane] = change.issuer;
+  Fault* fault = watch.report("divergent-barrier", warp, instruction);
+  if (fault == nullptr) return;
+  fault->message = "more arrivals at an mbarrier than its count of " + std::to_string(change.count);
+  fault->note =
+      watch.thread_name(warp, lane) +
+      (count.awaits_test ? " arrives after a phase that nobody has waited for"
+                         : " arrives in a phase that lacks " + std::to_string(change.pending));
+  fault->remedy =
+      "mbarrier.init takes the arrivals of one phase. Every thread that runs an arrive counts, and "
+      "so does an arrive.expect_tx.";
+}
+
 }  // namespace
+
+void note_mbarrier_init(Watch& watch, const Request& request) {
+  for (const unsigned lane : EachLane(request.shape->lanes)) {
+    const std::byte* mbarrier = request.data_of(lane);
+    mbarriers_around(watch, request.warp, mbarrier)[mbarrier].awaits_test = false;
+  }
+}
 
 void note_mbarrier_change(Watch& watch, const event::MbarrierChange& change) {
   const Issuer& issuer = change.issuer;
   const bool counts = change.expected_bytes != 0 || change.copied_bytes != 0;
-  if (!counts && !change.starts_phase) return;
   Transactions& count = mbarriers_around(watch, issuer.warp, change.mbarrier)[change.mbarrier];
+  check_arrival(watch, change, count);
   const std::uint32_t place = watch.place_of(*issuer.warp.frame, issuer.instruction);
   count.expected += change.expected_bytes;
   count.copied += change.copied_bytes;
@@ -73,6 +97,7 @@ void note_mbarrier_change(Watch& watch, const event::MbarrierChange& change) {
   if (counts) (change.expected_bytes != 0 ? count.expected_at : count.copied_at) = place;
   if (!change.starts_phase) return;
   ++count.phases.open;
+  count.awaits_test = true;
   count.expected = count.copied = 0;
 }
 
@@ -89,7 +114,9 @@ void note_mbarrier_test(Watch& watch, const event::MbarrierTest& test, TileGuard
   if (has_lane(lanes, own.awaiting_lane)) own.awaited = nullptr;
   auto& mbarriers = watch[*warp.block].async.mbarriers;
   const auto found = mbarriers.find(mbarrier);
-  if (found == mbarriers.end() || !found->second.has_copies) return;
+  if (found == mbarriers.end()) return;
+  found->second.awaits_test = false;
+  if (!found->second.has_copies) return;
   Sequence& phases = found->second.phases;
   tiles.on_wait(phases, warp, lanes, phases.open);
 }

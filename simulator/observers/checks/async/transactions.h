@@ -1,4 +1,5 @@
-// Follows the phases of mbarriers, for tiles.h, and explains a wait on one that never ends.
+// Follows the phases of mbarriers, for tiles.h. It finds arrivals that are too many, and explains a
+// wait that never ends.
 #pragma once
 
 #include <vector>
@@ -8,6 +9,7 @@
 
 namespace warpsim {
 
+void note_mbarrier_init(Watch& watch, const Request& request);
 void note_mbarrier_change(Watch& watch, const event::MbarrierChange& change);
 void note_mbarrier_test(Watch& watch, const event::MbarrierTest& test, TileGuard& tiles);
 

@@ -72,6 +72,11 @@ void MemoryTaints::set_origin(const Target& target, std::size_t offset, std::siz
 
 void MemoryTaints::write(const Request& request, unsigned first_byte, unsigned bytes, Taint taint) {
   if (request.target.allocation != nullptr) return;
+  if (request.target.shared != nullptr) {
+    SharedShadow& shadow = watch_[*request.target.shared];
+    const bool by_library = watch_.place(request.instruction.place).in_algorithm;
+    (by_library ? shadow.filled_by_library : shadow.filled_by_user) = true;
+  }
   const AccessShape& shape = *request.shape;
   if (shape.contiguous && bytes == shape.bytes && request.target.frame == nullptr &&
       (!taint || taint.lanes == kAllLanes)) {
@@ -104,7 +109,10 @@ Taint MemoryTaints::read(const Request& request, unsigned first_byte, unsigned b
   }
   const std::size_t element = (request.offset + request.shape->offsets[lane] + first_byte) / bytes;
   if (target.allocation != nullptr) return add(Origin::Kind::kGlobal, element);
-  if (watch_.place(instruction.place).in_algorithm) return {};
+  // A library reads the spare items of a partial tile on purpose, but only in storage of its own.
+  const bool is_users = target.shared != nullptr && watch_[*target.shared].filled_by_user &&
+                        !watch_[*target.shared].filled_by_library;
+  if (watch_.place(instruction.place).in_algorithm && !is_users) return {};
   return add(target.shared != nullptr ? Origin::Kind::kShared : Origin::Kind::kLocal, element);
 }
 
@@ -133,6 +141,10 @@ void MemoryTaints::on_passing(const event::Passing& passing) {
       std::fill_n(to, passing.bytes, kDefined);
     } else {
       std::copy_n(origins_of(*passing.from, passing.source), passing.bytes, to);
+      if (passing.from->caller != &passing.to) continue;
+      for (const Doubt& doubt : watch_[*passing.from].doubts) {
+        if (has_lane(doubt.taint.lanes, lane)) std::fill_n(to, passing.bytes, doubt.taint.origin);
+      }
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "observers/checks/undefined/choices.h"
+
 namespace warpsim {
 namespace {
 
@@ -32,6 +34,7 @@ void RegisterTaints::on_entry(const Frame& frame) {
   if (shadow.tainted_slots != 0 || shadow.taints.empty()) {
     shadow.taints.assign(frame.function->slots.size(), {});
   }
+  shadow.doubts.clear();
   for (const Slot slot : frame.function->maybe_unassigned) {
     shadow.taints[slot] = {frame.lanes, kNeverAssigned};
   }
@@ -98,7 +101,38 @@ Taint RegisterTaints::result_of(const Warp& warp, const Instruction& instruction
   return read_all(warp, instruction, lanes);
 }
 
+// Where the two sides join, whatever either of them assigns is undefined.
+LaneMask RegisterTaints::settle_doubts(const Step& step) {
+  FrameShadow& shadow = watch_[step.frame];
+  LaneMask doubting = 0;
+  for (auto doubt = shadow.doubts.begin(); doubt != shadow.doubts.end();) {
+    const Taint joined = doubt->taint.in(step.instruction.pc == doubt->end ? step.path : 0);
+    for (std::uint32_t pc = doubt->first; joined && pc < doubt->end; ++pc) {
+      for (const Slot out : step.frame.function->code[pc].out) {
+        write(step.frame, out, joined.lanes, joined);
+      }
+    }
+    doubt->taint.lanes &= ~joined.lanes;
+    doubting |= doubt->taint.lanes;
+    shadow.tainted_slots -= doubt->taint ? 0 : 1;
+    doubt = doubt->taint ? doubt + 1 : shadow.doubts.erase(doubt);
+  }
+  return doubting;
+}
+
+void RegisterTaints::follow_steering(const Step& step, Taint steering) {
+  const Instruction& instruction = step.instruction;
+  const std::optional<std::uint32_t> end = instruction.role == Role::kBranch
+                                               ? end_of_choice(watch_, step.frame, instruction)
+                                               : std::nullopt;
+  if (!end) return origins_.report(steering, step.warp, instruction, "decides a branch");
+  FrameShadow& shadow = watch_[step.frame];
+  shadow.doubts.push_back({instruction.pc, *end, steering});
+  ++shadow.tainted_slots;
+}
+
 void RegisterTaints::follow(const Step& step) {
+  const LaneMask sure = ~settle_doubts(step);
   const Warp& warp = step.warp;
   const Instruction& instruction = step.instruction;
   const LaneMask lanes = step.lanes;
@@ -117,14 +151,18 @@ void RegisterTaints::follow(const Step& step) {
   if (role == Role::kIndexedBranch || role == Role::kCall || role == Role::kBarrier) {
     steering |= read_all(warp, instruction, lanes);
   }
-  if (steering) origins_.report(steering, warp, instruction, "decides a branch");
+  if (steering.in(sure)) follow_steering(step, steering.in(sure));
   if (role == Role::kShuffle || role == Role::kVote || role == Role::kMatrix) return;
 
   const Taint address =
-      has_address(instruction) ? read(warp, instruction, instruction.in[0], lanes) : Taint{};
-  if (address) origins_.report(address, warp, instruction, "forms an address");
-  for (const Slot out : instruction.out) write(*warp.frame, out, lanes, {});
-  if (address) undefined_address_ = &instruction;
+      has_address(instruction) ? read(warp, instruction, instruction.in[0], lanes & sure) : Taint{};
+  const bool looks_up =
+      address && reads_maths_table(watch_, step.frame, instruction, first_lane(address.lanes));
+  for (const Slot out : instruction.out)
+    write(*warp.frame, out, lanes, looks_up ? address : Taint{});
+  if (!address || looks_up) return;
+  origins_.report(address, warp, instruction, "forms an address");
+  undefined_address_ = &instruction;
 }
 
 // Accumulators pass through lane by lane. The factors are mixed across the warp, where padding is

@@ -1,7 +1,7 @@
 // Follows undefined values from register to register.
 //
 // Such a value may be computed with and dropped. It is a fault when it decides a branch or forms
-// an address; undefined/memory.h has the third case.
+// an address, but see undefined/choices.h; undefined/memory.h has the third case.
 #pragma once
 
 #include "machine/observer.h"
@@ -33,6 +33,9 @@ class RegisterTaints {
 
  private:
   void follow(const Step& step);
+  // Returns the lanes of the path that are still in doubt.
+  LaneMask settle_doubts(const Step& step);
+  void follow_steering(const Step& step, Taint steering);
   void after_vote(const Warp& warp, const Path& path);
   void after_shuffle(const Warp& warp, const Path& path);
   Taint read_all(const Warp& warp, const Instruction& instruction, LaneMask lanes);

@@ -1,4 +1,6 @@
 // Addresses that leave their array, or never had one.
+#include <mma.h>
+
 #include "cases.cuh"
 
 CASE(before_the_start, 1, 32) {
@@ -85,4 +87,102 @@ CASE(one_pointer_into_every_space, 1, 32) {
   __syncthreads();
   const int* choices[] = {in, tile, own};
   assert(sum_of(choices[threadIdx.x % 3], 4) == 6);
+}
+
+CASE(fragment_from_a_local_array, 1, 32) {
+  using namespace nvcuda::wmma;
+  alignas(32) float own[256];
+  for (float& each : own) each = in[threadIdx.x];
+  fragment<accumulator, 16, 16, 16, float> sums;
+  load_matrix_sync(sums, own, 16, mem_row_major);  // <- invalid-pointer
+  data[threadIdx.x] = sums.x[0];
+}
+
+CASE(fragment_through_a_pointer_to_a_local_array, 1, 32) {
+  using namespace nvcuda::wmma;
+  alignas(32) float own[256];
+  float* volatile to = own;
+  fragment<accumulator, 16, 16, 16, float> sums;
+  fill_fragment(sums, 1);
+  store_matrix_sync(to, sums, 16, mem_row_major);  // <- invalid-pointer
+}
+
+__device__ __noinline__ void store_ones(float* to);
+
+CASE(fragment_through_a_call, 1, 32) {
+  alignas(32) float own[256];
+  __shared__ alignas(32) float tile[256];
+  store_ones(zero != 0 ? tile : own);
+}
+
+__device__ __noinline__ void store_ones(float* to) {
+  using namespace nvcuda::wmma;
+  fragment<accumulator, 16, 16, 16, float> sums;
+  fill_fragment(sums, 1);
+  store_matrix_sync(to, sums, 16, mem_row_major);  // <- invalid-pointer
+}
+
+CASE(trap_ahead_of_a_fragment, 1, 32) {
+  using namespace nvcuda::wmma;
+  __shared__ alignas(32) float tile[256];
+  if (zero == 0) __trap();  // <- trap
+  fragment<accumulator, 16, 16, 16, float> sums;
+  load_matrix_sync(sums, tile, 16, mem_row_major);
+}
+
+__global__ void keep_two_arrays(const int* in, int* data);
+
+HOST_CASE(two_dynamic_arrays) { keep_two_arrays<<<2, 32, 256>>>(in, data); }
+
+__global__ void keep_two_arrays(const int* in, int* data) {
+  extern __shared__ int keys[];
+  extern __shared__ float shares[];
+  keys[threadIdx.x] = in[threadIdx.x];
+  shares[threadIdx.x] = 0.5F;  // <- misuse
+  __syncthreads();
+  data[global_index()] = keys[31 - threadIdx.x] * shares[31 - threadIdx.x];  // <- misuse
+}
+
+__global__ void carve_two_arrays(const int* in);
+__global__ void use_two_arrays_in_turn(const int* in);
+__global__ void view_one_array_twice(const int* in);
+
+HOST_CASE(dynamic_arrays_known_to_be_one) {
+  carve_two_arrays<<<2, 32, 256>>>(in);
+  use_two_arrays_in_turn<<<2, 32, 256>>>(in);
+  view_one_array_twice<<<2, 32, 256>>>(in);
+}
+
+__global__ void carve_two_arrays(const int* in) {
+  extern __shared__ int keys[];
+  extern __shared__ float shares[];
+  keys[threadIdx.x] = in[threadIdx.x];
+  shares[32 + threadIdx.x] = 0.5F;
+  __syncthreads();
+  assert(keys[2] * shares[63 - threadIdx.x] == 1);
+}
+
+__global__ void use_two_arrays_in_turn(const int* in) {
+  extern __shared__ int keys[];
+  extern __shared__ float shares[];
+  for (int round = 0; round < 2; ++round) {
+    keys[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    const int key = keys[31 - threadIdx.x];
+    __syncthreads();
+    shares[threadIdx.x] = key;
+    __syncthreads();
+    assert(shares[31 - threadIdx.x] == threadIdx.x);
+    __syncthreads();
+  }
+}
+
+__global__ void view_one_array_twice(const int* in) {
+  extern __shared__ int keys[];
+  extern __shared__ float shares[];
+  keys[threadIdx.x] = 0;
+  __syncthreads();
+  atomicAdd(&shares[threadIdx.x / 2], in[1]);
+  __syncthreads();
+  assert(keys[threadIdx.x / 2] == __float_as_int(2));
 }

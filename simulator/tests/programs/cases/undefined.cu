@@ -2,6 +2,7 @@
 #include <mma.h>
 
 #include <cstdio>
+#include <cuda/std/utility>
 
 #include "cases.cuh"
 
@@ -44,6 +45,40 @@ CASE(nan_that_is_meant, 1, 32) {
   data[threadIdx.x] = __float_as_int(2 * value + in[1]);
 }
 
+CASE(nan_that_is_added, 1, 32) {
+  float sum = NAN;
+  for (int i = 0; i < 4; ++i) sum += 0.5F * in[threadIdx.x + i];
+  data[threadIdx.x] = __float_as_int(sum) ^ __float_as_int(in[0] + nanf(""));
+}
+
+// Each of these branches on its argument, and some index tables with it.
+__device__ __forceinline__ float churn(int value) {
+  const float single = sinf(value) + fmodf(value, 0.3F) + powf(value, 1.5F) + atan2f(value, 2);
+  const long long wide = (1LL << 40) / (value | 1LL << 33) + 77 % (value + 5LL);
+  return single + cos(1e12 * value + 1e9) + pow(value, 1.5) + wide;
+}
+
+CASE(through_maths_and_dropped, 1, 32) {
+  if (threadIdx.x < 16) fresh[threadIdx.x] = 1000000 * threadIdx.x;
+  __shared__ float tile[32];
+  tile[threadIdx.x] = churn(fresh[threadIdx.x]);
+  __syncthreads();
+  if (threadIdx.x >= 16) data[threadIdx.x] = tile[31 - threadIdx.x];
+}
+
+CASE(through_maths_and_kept, 1, 32) {
+  const int angle = fresh[threadIdx.x];          // <- uninitialized
+  const int dividend = fresh[threadIdx.x + 32];  // <- uninitialized
+  data[threadIdx.x] = 100 * sinf(angle);
+  data[threadIdx.x + 32] = dividend / (zero + 3LL);
+}
+
+CASE(chooses_a_value_that_is_kept, 1, 32) {
+  int value = in[threadIdx.x];
+  if (fresh[threadIdx.x] == 12345) value = value / (zero + 3) % (zero + 7);  // <- uninitialized
+  data[threadIdx.x] = value;
+}
+
 CASE(local_array_partly_filled, 1, 32) {
   int window[16];
   for (int i = 0; i < zero + 8; ++i) window[i] = in[i];
@@ -77,6 +112,13 @@ CASE(left_by_an_earlier_block, 2, 32) {
   if (blockIdx.x == 0) tile[threadIdx.x] = 1;
   __syncthreads();
   data[global_index()] = tile[31 - threadIdx.x];  // <- uninitialized
+}
+
+CASE(partly_filled_tile_given_to_a_library, 1, 32) {
+  __shared__ int tile[32];
+  if (threadIdx.x < 20) tile[threadIdx.x] = 1;
+  __syncthreads();
+  data[threadIdx.x] = cuda::std::exchange(tile[threadIdx.x], 0);  // <- uninitialized
 }
 
 CASE(accumulator_never_filled, 1, 32) {

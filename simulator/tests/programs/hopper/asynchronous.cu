@@ -307,6 +307,181 @@ CASE(store_with_no_barrier, 1, 64) {
   bulk_wait<0>();
 }
 
+CASE(proxy_fence_by_one_writer, 1, 64) {
+  __shared__ Stage stage;
+  stage.tile[threadIdx.x] = 1;  // <- missing-sync
+  if (threadIdx.x % 32 == 0) proxy_fence();
+  __syncthreads();
+  if (threadIdx.x == 0) bulk_store(data, stage.tile, 256);  // <- missing-sync
+  bulk_commit();
+  bulk_wait<0>();
+}
+
+CASE(proxy_fence_beside_the_read, 1, 64) {
+  __shared__ Stage stage;
+  stage.tile[threadIdx.x] = 1;  // <- missing-sync
+  __syncthreads();
+  if (threadIdx.x >= 32) proxy_fence();
+  if (threadIdx.x == 0) bulk_store(data, stage.tile, 256);  // <- missing-sync
+  bulk_commit();
+  bulk_wait<0>();
+}
+
+CASE(proxy_fence_by_the_reader, 1, 64) {
+  __shared__ Stage stage;
+  stage.tile[threadIdx.x] = 1;
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  proxy_fence();
+  bulk_store(data, stage.tile, 256);
+  bulk_commit();
+  bulk_wait<0>();
+}
+
+CASE(global_store_with_a_shared_fence, 1, 64) {
+  __shared__ Stage stage;
+  data[threadIdx.x] = 1;  // <- missing-sync
+  proxy_fence();
+  set_up(stage);
+  if (threadIdx.x != 0) return;
+  expect(&stage.full, 256);
+  bulk_load(stage.tile, data, 256, &stage.full);  // <- missing-sync
+  wait(&stage.full, 0);
+}
+
+INLINE void raise_flag(int* flag) {
+  __threadfence();
+  atomicExch(flag, 1);
+}
+
+INLINE void await_flag(int* flag) {
+  while (atomicAdd(flag, 0) == 0) continue;
+  __threadfence();
+}
+
+// Blocks 0 and 1 write, and blocks 2 and 3 fetch. Of each pair, one has the fence.
+CASE(global_stores_fenced_on_either_side, 4, 32) {
+  __shared__ Stage stage;
+  const int pair = blockIdx.x % 2;
+  if (blockIdx.x < 2) fresh[global_index()] = 7;
+  if (blockIdx.x == 0) global_proxy_fence();
+  set_up(stage);
+  if (threadIdx.x != 0) return;
+  if (blockIdx.x < 2) return raise_flag(data + pair);
+  await_flag(data + pair);
+  if (blockIdx.x == 3) global_proxy_fence();
+  expect(&stage.full, 128);
+  bulk_load(stage.tile, fresh + 32 * pair, 128, &stage.full);
+  wait(&stage.full, 0);
+  assert(stage.tile[31] == 7);
+}
+
+INLINE void store_a_tile(int* to, Stage& stage) {
+  for (int i = 0; i < 4; ++i) stage.tile[i] = kOnes;
+  proxy_fence();
+  bulk_store(to, stage.tile, 16);
+  bulk_commit();
+}
+
+CASE(flag_after_waiting_for_reads_alone, 2, 1) {
+  __shared__ Stage stage;
+  if (blockIdx.x == 0) {
+    store_a_tile(fresh, stage);
+    bulk_wait<0>();
+    return raise_flag(data);
+  }
+  await_flag(data);
+  data[1] = fresh[3];  // <- missing-sync
+}
+
+CASE(flag_after_waiting_for_writes, 2, 1) {
+  __shared__ Stage stage;
+  if (blockIdx.x == 0) {
+    store_a_tile(fresh, stage);
+    bulk_wait_for_writes();
+    return raise_flag(data);
+  }
+  await_flag(data);
+  assert(fresh[3] == kOnes);
+}
+
+INLINE void prepare_ones(Stage& stage) {
+  fill_with_ones(stage.tile);
+  proxy_fence();
+  __syncthreads();
+}
+
+CASE(wgmma_wait_is_no_barrier, 1, 128) {
+  __shared__ Stage stage;
+  __shared__ int passed[128];
+  prepare_ones(stage);
+  float sums[4];
+  multiply(sums, stage.tile, false);
+  passed[threadIdx.x] = 1;  // <- race
+  wait_for(sums);
+  data[threadIdx.x] = passed[127 - threadIdx.x];  // <- race
+}
+
+CASE(first_wgmma_with_no_fence, 1, 128) {
+  __shared__ Stage stage;
+  prepare_ones(stage);
+  float sums[4];
+  multiply(sums, stage.tile, false, /*fences=*/false);  // <- missing-sync
+  wait_for(sums);
+}
+
+CASE(sums_scaled_with_no_fence, 1, 128) {
+  __shared__ Stage stage;
+  prepare_ones(stage);
+  float sums[4];
+  multiply(sums, stage.tile, false);
+  wait_for(sums);
+  for (float& sum : sums) sum *= in[2];
+  multiply(sums, stage.tile, true, /*fences=*/false);  // <- missing-sync
+  wait_for(sums);
+}
+
+CASE(sums_left_alone_need_one_fence, 1, 128) {
+  __shared__ Stage stage;
+  prepare_ones(stage);
+  float sums[4] = {};
+  wgmma_fence();
+  for (int round = 0; round < zero + 3; ++round) {
+    multiply(sums, stage.tile, true, /*fences=*/false);
+    wait_for(sums);
+  }
+  assert(sums[0] == 48);
+}
+
+CASE(every_lane_arrives_for_its_warp, 1, 64) {
+  __shared__ Stage stage;
+  set_up(stage, 2);
+  arrive(&stage.empty);  // <- divergent-barrier
+}
+
+CASE(arrival_beyond_the_count, 1, 1) {
+  __shared__ Stage stage;
+  set_up(stage);
+  expect(&stage.full, kTileBytes);
+  arrive(&stage.full);  // <- divergent-barrier
+}
+
+// As a cuda::pipeline does when it ends.
+CASE(leaving_after_a_phase_that_nobody_needs, 1, 1) {
+  __shared__ Stage stage;
+  set_up(stage);
+  arrive(&stage.empty);
+  asm volatile("mbarrier.arrive_drop.shared.b64 _, [%0];" ::"r"(shared(&stage.empty)) : "memory");
+}
+
+CASE(mbarrier_that_is_set_up_again, 1, 1) {
+  __shared__ Stage stage;
+  for (int round = 0; round < 2; ++round) {
+    set_up(stage);
+    arrive(&stage.empty);
+  }
+}
+
 CASE(unwritten_words_pass_through, 1, 32) {
   __shared__ Stage stage;
   set_up(stage);
@@ -357,4 +532,32 @@ HOST_CASE(tile_off_its_alignment) { load_at<<<1, 1>>>(map_of(in), 4); }
 __global__ void load_at(const __grid_constant__ CUtensorMap map, int word) {
   __shared__ Stage stage;
   tensor_load(stage.tile + word, &map, 1, {}, &stage.full);  // <- misaligned
+}
+
+__global__ void load_after_a_barrier(const __grid_constant__ CUtensorMap map);
+
+HOST_CASE(dynamic_tile_with_no_alignment) { load_after_a_barrier<<<1, 1, 128>>>(map_of(in)); }
+
+__global__ void load_after_a_barrier(const __grid_constant__ CUtensorMap map) {
+  __shared__ uint64_t full;
+  extern __shared__ int bare[];
+  tensor_load(bare, &map, 1, {}, &full);  // <- misaligned
+}
+
+template <bool kDeclared>
+__global__ void load_into_an_aligned_tile(const __grid_constant__ CUtensorMap map) {
+  __shared__ uint64_t full;
+  extern __shared__ __align__(128) int declared[];
+  extern __shared__ int bare[];
+  int* tile = kDeclared ? declared : bare + -shared(bare) % 128 / sizeof(int);
+  init(&full, 1);
+  expect(&full, 128);
+  tensor_load(tile, &map, 1, {}, &full);
+  wait(&full, 0);
+  assert(tile[31] == 31);
+}
+
+HOST_CASE(dynamic_tiles_that_are_aligned) {
+  load_into_an_aligned_tile<true><<<1, 1, 128>>>(map_of(in));
+  load_into_an_aligned_tile<false><<<1, 1, 256>>>(map_of(in));
 }

@@ -22,6 +22,8 @@ INLINE unsigned shared(const void* pointer) { return __cvta_generic_to_shared(po
 
 INLINE void proxy_fence() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
+INLINE void global_proxy_fence() { asm volatile("fence.proxy.async.global;" ::: "memory"); }
+
 INLINE void init(uint64_t* barrier, int count) {
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared(barrier)), "r"(count) : "memory");
 }
@@ -71,6 +73,8 @@ INLINE void bulk_wait() {
   asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(kPending) : "memory");
 }
 
+INLINE void bulk_wait_for_writes() { asm volatile("cp.async.bulk.wait_group 0;" ::: "memory"); }
+
 #define TENSOR_OPERANDS                                                                    \
   ::"r"(shared(tile)), "l"(map), "r"(shared(barrier)), "r"(at[0]), "r"(at[1]), "r"(at[2]), \
       "r"(at[3]), "r"(at[4]) : "memory"
@@ -117,8 +121,8 @@ __host__ __device__ inline uint64_t descriptor(uint64_t address, uint64_t leadin
 }
 
 // Commits a product of 64 x 8 x 16 halves, whose factors both lie in the tile's first 2 KB.
-INLINE void multiply(float (&sums)[4], const void* tile, bool adds) {
-  wgmma_fence();
+INLINE void multiply(float (&sums)[4], const void* tile, bool adds, bool fences = true) {
+  if (fences) wgmma_fence();
   asm volatile(
       "{ .reg .pred p; setp.ne.b32 p, %5, 0;"
       "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %4, p, 1, 1, 0, 0; }"
