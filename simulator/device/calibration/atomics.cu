@@ -1,4 +1,7 @@
 // Atomic additions in global memory, by the whole GPU.
+#include <algorithm>
+#include <cmath>
+
 #include "traffic.cuh"
 
 namespace {
@@ -35,14 +38,17 @@ void contended() {
   record("atomic_same_line_int_ns", kWarp / gpu_per_ns<Add<unsigned>>(one_line, 1 << 24), "ns");
 }
 
-// The L2 does one slice's atomics one after another. Neighbouring lines may be in the same slice.
+// The L2 does one slice's atomics one after another, and neighbouring lines may be in the same
+// slice. This is the most bytes that behave as one, in sets of up to 4 KB.
 void slices() {
   const auto rate = [](unsigned bytes) {
     return gpu_per_ns<Add<unsigned>>(InOrder{bytes, 4}, 1 << 24);
   };
-  unsigned bytes = kLine;
-  for (const double one = rate(kLine); bytes < kMB && rate(2 * bytes) < 1.5 * one;) bytes *= 2;
-  record("atomic_slice_bytes", bytes, "bytes");
+  const double one_line = rate(kLine);
+  double most = kLine;
+  for (unsigned bytes = 2 * kLine; bytes <= 4 * kKB; bytes *= 2)
+    most = std::max(most, bytes * one_line / rate(bytes));
+  record("atomic_slice_bytes", std::exp2(std::round(std::log2(most))), "bytes");
 }
 
 // A request is a lane's at random addresses, and a warp's at consecutive ones.

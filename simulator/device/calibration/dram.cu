@@ -1,5 +1,4 @@
 // Device memory: its latency, idle and under load, and its rates for streams and for random places.
-#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -61,14 +60,6 @@ void streams() {
   const double ns =
       median_ns([&] { copy_vectors<<<kVectors / 2 / 256, 256>>>(data, data + kVectors / 2); });
   record("dram_copy_gbs", kGB / ns, "GB/s");
-
-  // A short copy ends before its last writes have left the L2, and so seems to move fewer bytes.
-  const unsigned bytes = 2 * attribute(cudaDevAttrL2CacheSize);
-  const auto copy_ns = [&](unsigned blocks) {
-    return cold_ns([&] { copy_vectors<<<blocks, 256>>>(data, data + kVectors / 2); });
-  };
-  const double moved = (copy_ns(bytes / sizeof(uint4) / 256) - copy_ns(1)) * kGB / ns;
-  record("l2_dirty_bytes", std::max(2.0 * bytes - moved, 0.0), "bytes");
 }
 
 void scattered() {

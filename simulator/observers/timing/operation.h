@@ -20,8 +20,9 @@ enum class Pipe : std::uint8_t {
   kTensor,
   kBranch,
   kLsu,
+  kLsuGlobal,  // its other queue, for global and local memory; no Operation names it
 };
-constexpr unsigned kPipes = 9;
+constexpr unsigned kPipes = 10;
 constexpr unsigned kRegisterBanks = 2;
 
 enum class Action : std::uint8_t {

@@ -119,6 +119,8 @@ class Multiprocessor {
         return std::min(free(Pipe::kFma), free(Pipe::kFmaHeavy));
       case Pipe::kLsu:
         return lsu_.free() - kQueueCycles;
+      case Pipe::kLsuGlobal:
+        return lsu_.free() - 2 * kQueueCycles;
       case Pipe::kXu:
       case Pipe::kBranch:
         return free(pipe) - kQueueCycles;
@@ -178,6 +180,12 @@ class Multiprocessor {
 
   static bool is_far(const Event* event, const Operation& operation) {
     return operation.local || (event != nullptr && event->lines > 0);
+  }
+
+  [[nodiscard]] Pipe queue_for(const ResidentWarp& warp, const Operation& operation) const {
+    if (operation.action == Action::kWgmma) return Pipe::kNone;
+    return operation.pipe == Pipe::kLsu && is_far(next_event(warp), operation) ? Pipe::kLsuGlobal
+                                                                               : operation.pipe;
   }
 
   // Returns when the instruction enters its pipeline.
@@ -392,7 +400,7 @@ class Multiprocessor {
     Scheduler& scheduler = schedulers_[warp.slot % kSchedulers];
     const unsigned slot = warp.slot / kSchedulers;
     scheduler.warps[slot] = &warp;
-    scheduler.wants[slot] = operation.action == Action::kWgmma ? Pipe::kNone : operation.pipe;
+    scheduler.wants[slot] = queue_for(warp, operation);
     scheduler.ready[slot] = warp.waiting.until;
     scheduler.next = std::min(scheduler.next, std::max(warp.waiting.until, scheduler.port_free));
   }

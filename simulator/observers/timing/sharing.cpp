@@ -12,7 +12,7 @@ unsigned in_pairs(unsigned sectors) {
 }
 
 // A sector that was asked for no more than this many requests ago is still on its way.
-constexpr std::uint32_t kRequestsInFlight = 4;
+constexpr std::uint32_t kRequestsInFlight = 2;
 
 // With fewer of their bytes stored, sectors are taken to be written in part.
 constexpr double kWhollyWritten = 0.75;
@@ -39,6 +39,7 @@ void Sharing::on_request(const Request& request) {
   if (!is_global_traffic(request)) return;
   const unsigned buffer = buffers_[request.target.allocation];
   const bool late = started_ > (plan_.blocks + 1) / 2;
+  const auto place = static_cast<std::uint16_t>((started_ - 1) % plan_.wave);
   const std::uint32_t time = ++requests_[request.warp.slot];
   lines_.clear();
   add_lines(lines_, 0, request, buffer);
@@ -47,7 +48,8 @@ void Sharing::on_request(const Request& request) {
     if (std::exchange(held.block, started_) != started_) held.loaded = held.stored = 0;
     const auto touch = [&](std::uint8_t& earlier, unsigned known, bool stores) {
       const unsigned sectors = line.sectors & ~known;
-      if (sectors != 0) touches_.push_back({{line.number, sectors, buffer}, time, stores, late});
+      if (sectors != 0)
+        touches_.push_back({{line.number, sectors, buffer}, time, place, stores, late});
       earlier |= sectors;
     };
     if (request.kind != AccessKind::kStore) touch(held.loaded, held.loaded | held.stored, false);
@@ -60,7 +62,16 @@ void Sharing::on_request(const Request& request) {
 }
 
 void Sharing::play_wave() {
-  ++waves_;
+  // Only the first wave starts together. Later blocks start as others end, all through a wave.
+  if (++waves_ > 2 && !touches_.empty()) {
+    const auto sooner = [](const Touch& a, const Touch& b) { return a.time < b.time; };
+    const double length =
+        std::max_element(touches_.begin(), touches_.end(), sooner)->time / plan_.of_each;
+    for (Touch& touch : touches_) {
+      touch.time +=
+          static_cast<std::uint32_t>(length * touch.place / static_cast<double>(plan_.wave));
+    }
+  }
   std::stable_sort(touches_.begin(), touches_.end(),
                    [](const Touch& a, const Touch& b) { return a.time < b.time; });
   for (const Touch& touch : touches_) {
@@ -96,6 +107,8 @@ void Sharing::load(Held& held, const Touch& touch, Counts& counts) {
   if (touch.time - held.asked > kRequestsInFlight) held.awaited = 0;
   if (missing != 0) held.asked = touch.time;
   held.awaited |= sectors & missing;
+  // The other sector of a pair is in time for the warp's next request, but not for a neighbour's.
+  if (touch.time == held.asked) held.awaited |= sectors & in_pairs(held.awaited);
   counts.loads += lane_count(sectors);
   counts.cold += lane_count(sectors & held.awaited);
   counts.fetched += lane_count(missing);
@@ -153,9 +166,6 @@ std::vector<SectorCost> Sharing::costs() {
   const double write_among_reads = 2 * kSectorBytes * each("dram_copy_gbs") - read;
   const double write =
       write_alone + (write_among_reads - write_alone) * std::min(ratio(fetched, dirtied, 1), 1.0);
-  // A launch ends with its last writes still in the L2.
-  const double written_back =
-      std::max(1 - ratio(constants_["l2_dirty_bytes"], dirtied * kSectorBytes, 0), 0.0);
 
   std::vector<SectorCost> costs;
   for (const Counts& counts : buffers) {
@@ -167,11 +177,10 @@ std::vector<SectorCost> Sharing::costs() {
         std::max(counts.fetched * read, counts.lone_fetches * each("dram_random_reads_per_ns"));
     const double store_cycles =
         std::max(counts.dirtied * write + partial * read, counts.lone_dirtied * lone_write);
-    costs.push_back(
-        {ratio(counts.cold, counts.loads, 1), ratio(load_cycles, counts.loads, read),
-         ratio(counts.fetched, counts.loads, 1) * kSectorBytes,
-         ratio(store_cycles, counts.stores, write) * written_back,
-         ratio(counts.dirtied + partial, counts.stores, 1) * kSectorBytes * written_back});
+    costs.push_back({ratio(counts.cold, counts.loads, 1), ratio(load_cycles, counts.loads, read),
+                     ratio(counts.fetched, counts.loads, 1) * kSectorBytes,
+                     ratio(store_cycles, counts.stores, write),
+                     ratio(counts.dirtied + partial, counts.stores, 1) * kSectorBytes});
   }
   return costs;
 }

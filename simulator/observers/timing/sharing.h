@@ -37,7 +37,8 @@ class Sharing final : public Observer {
   // The sectors of a line that a block loads, or stores, for the first time.
   struct Touch {
     Line line;
-    std::uint32_t time;  // how many requests its warp had made
+    std::uint32_t time;   // how many requests its warp had made
+    std::uint16_t place;  // of its block in the wave
     bool stores;
     bool late;  // in the second half of the blocks
   };
