@@ -9,7 +9,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 import pytest
-from made_up import MATMUL, REDUCTION, write_check, write_estimated, write_measured
+from made_up import MATMUL, REDUCTION, estimate, write_check, write_estimated, write_measured
 
 from tools.base.catalog import Benchmark, Step, Topic
 from tools.base.errors import CourseError
@@ -124,6 +124,17 @@ def test_a_measurement_wins_and_no_ratio_joins_it_to_an_estimate(yours):
     declared = tuple(Step(f"{REDUCTION}/{name}", "", True, ROOT, ROOT, "", "") for name in PASSING)
     topic = Topic(REDUCTION, "", ROOT, Benchmark("", "", "", ROOT), declared)
     assert [step.name for step in steps_to_estimate(yours, topic)] == ["3_c"]
+
+
+def test_an_estimate_that_is_less_sure_or_missing_gives_its_reason(yours):
+    kernels = [{"name": "sum", "launches": 1, "estimate": estimate(1.0, caveat="Pages <move>.")}]
+    write_estimated(yours, REDUCTION, {"2^20": (1e9, 0, {"1_a": 1.0}, {})}, kernels=kernels)
+    path = store.data_file(yours, REDUCTION, "estimate")
+    stored, missing = read_json(path), {"id": f"{REDUCTION}/3_c", "case": "2^20", "message": "why"}
+    write_json(path, stored | {"unestimated": [missing]})
+    page = page_of(yours)
+    assert "\n- 1 a: Pages \\<move>.\n" in page
+    assert "Not timed: 3 c, no estimate: why. Not begun: 2 b." in page
 
 
 def test_a_step_that_a_gpu_found_wrong_gets_no_estimate_in_its_place(yours):

@@ -9,7 +9,6 @@ from matplotlib.ticker import MaxNLocator
 from tools.measure.data.store import TopicData
 from tools.measure.plots import style
 from tools.measure.tables.figures import count
-from tools.measure.tables.project_tables import in_words
 
 PICTURES = ("clusters.png",)
 
@@ -20,7 +19,7 @@ def pictures(topic: TopicData) -> dict[str, Figure | bytes]:
     changed = details["changed"]
     trail = np.reshape(details["trail"], (len(changed) + 1, -1, 2))
     subtitle = (
-        f"{in_words(details['points'][0])} points in two dimensions, of which "
+        f"{count(details['points'][0])} points in two dimensions, of which "
         f"{count(len(points))} are shown, and k = {trail.shape[1]}"
     )
     figure = style.titled_figure("k-means, from a seeded start", subtitle, height=5)

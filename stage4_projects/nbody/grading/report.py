@@ -69,10 +69,10 @@ def findings(topic: TopicData) -> Iterator[str]:
     frames = len(details["drift"])
     yield "## Two galaxies"
     yield "![A small galaxy swings past a large one, and pulls out tails of stars](galaxies.gif)"
-    yield (
-        f"{count(details['bodies'][0])} bodies, of which {count(len(details['places']) / frames)} "
-        f"are shown, over {count((frames - 1) * details['steps_per_frame'][0])} leapfrog steps."
-    )
+    bodies, shown = details["bodies"][0], len(details["places"]) / frames
+    sample = f", of which {count(shown)} are shown," if shown < bodies else ""
+    steps = count((frames - 1) * details["steps_per_frame"][0])
+    yield f"{count(bodies)} bodies{sample} over {steps} leapfrog steps."
     yield "![The drift in energy over time](energy.png)"
     yield (
         "Gravity keeps the total energy, so any change is the simulation's error. Over all "

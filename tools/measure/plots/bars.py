@@ -10,7 +10,7 @@ from tools.measure.data.store import TopicData
 from tools.measure.data.timings import Case, Row, cases_of, origin, peak_of
 from tools.measure.plots import style
 from tools.measure.tables.figures import figure
-from tools.measure.tables.timing_tables import marked
+from tools.measure.tables.timing_tables import marked, milliseconds
 
 BAR_INCHES = 0.36
 AXIS_LABELS = {
@@ -72,8 +72,9 @@ def draw_case(axes: Axes, topic: TopicData, case: Case, peer_label: str) -> list
     unit, peak = topic.description.rate_of(case.name), peak_of(topic, case.name)
     rows = ([case.cpu] if case.cpu and unit else []) + case.steps + case.peers
     values = [height_of(row, unit) or 0 for row in rows]
+    remark = ""
     if peak and max(values) < 0.02 * peak:  # Beside the limit, no bar could be seen.
-        peak = None
+        remark, peak = f"\n{peak_label(peak, unit)}, is far off the scale", None
     right = max([*values, peak or 0]) * 1.04 or 1
     handles: list[Artist] = []
     for place, (row, value) in enumerate(zip(rows, values, strict=True)):
@@ -82,9 +83,8 @@ def draw_case(axes: Axes, topic: TopicData, case: Case, peer_label: str) -> list
             continue
         other_colour = style.GREY if row is case.cpu else style.PALE_ORANGE
         colour = style.BLUE if row in case.steps else other_colour
-        text = (
-            f"{figure(value)}  ({figure(row.ms)} ms)" if unit and value else f"{figure(row.ms)} ms"
-        )
+        ms = f"{milliseconds(row)} ms"
+        text = f"{figure(value)}  ({ms})" if unit and value else ms
         draw_bar(axes, place, value, text, value > 0.5 * right, colour)
     if peer := case.best_peer:
         value = values[rows.index(peer)]
@@ -92,7 +92,7 @@ def draw_case(axes: Axes, topic: TopicData, case: Case, peer_label: str) -> list
     if peak:
         handles.append(axes.axvline(peak, color=style.INK, lw=1.6, label=peak_label(peak, unit)))
     name_rows(axes, [row_name(topic, row) for row in rows])
-    axes.set(xlim=(0, right), xlabel=AXIS_LABELS[unit], title=case.caption)
+    axes.set(xlim=(0, right), xlabel=AXIS_LABELS[unit] + remark, title=case.caption)
     axes.locator_params(axis="x", nbins=5)
     style.plain_numbers(axes.xaxis)
     return handles

@@ -7,8 +7,9 @@ from tools.measure.data import projects
 from tools.measure.data.store import TopicData
 from tools.measure.plots import style
 from tools.measure.plots.bars import credit, draw_bar, ladder_plot, name_rows, row_name
-from tools.measure.tables.figures import figure, roughly
+from tools.measure.tables.figures import roughly
 from tools.measure.tables.project_tables import contestants, ladder_cases, main_case
+from tools.measure.tables.timing_tables import milliseconds
 
 
 def race_plot(topic: TopicData) -> Figure:
@@ -19,7 +20,7 @@ def race_plot(topic: TopicData) -> Figure:
     speedups = [row.speedup_over(rows[0]) or 1 for row in rows]
     for place, (row, speedup) in enumerate(zip(rows, speedups, strict=True)):
         other = style.GREY if row.id.startswith("cpu") else style.PALE_ORANGE
-        text = f"{roughly(speedup)}  ({figure(row.ms)} ms)"
+        text = f"{roughly(speedup)}  ({milliseconds(row)} ms)"
         inside = speedup > max(2, max(speedups) ** 0.5)
         draw_bar(axes, place, speedup, text, inside, style.BLUE if row is rows[-1] else other)
     name_rows(axes, [row_name(topic, row) for row in rows])

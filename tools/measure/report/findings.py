@@ -30,7 +30,8 @@ def time_and_rate(topic: TopicData, case: Case, best: Row) -> str:
     rate = best.rate(unit)
     pace = f": {figure(rate)} {unit}" if rate else ""
     if of_peak := share(rate, peak_of(topic, case.name)):
-        pace += f", {percent(of_peak)} of the {PEAKS[unit]} peak"
+        part = percent(of_peak) if of_peak >= 0.1 else "under 0.1%"
+        pace += f", {part} of the {PEAKS[unit]} peak"
     return f"Step {best.number} {takes(best)}{pace}."
 
 

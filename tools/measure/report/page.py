@@ -54,6 +54,18 @@ def untimed_steps(topic: TopicData, folder: Path) -> str:
     return " ".join(f"{what}: {steps}." for what, steps in lists.items() if steps)
 
 
+def caveats(topic: TopicData) -> str:
+    """What the simulator says of the estimates that are less sure than usual."""
+    said = dict.fromkeys(
+        f"- {step_label(result.id)}: {escaped(kernel.estimate.caveat)}"
+        for part in topic.parts
+        for result in part.bench.results
+        for kernel in result.kernels or ()
+        if kernel.estimate.caveat
+    )
+    return "These estimates are less sure than usual:\n\n" + "\n".join(said) if said else ""
+
+
 def limits_section(root: Path, folder: Path, topic: TopicData) -> Iterator[str]:
     if not limits_of(topic):
         return
@@ -91,6 +103,7 @@ def topic_section(root: Path, folder: Path, topic: TopicData, one_origin: bool) 
         yield from (table.markdown(folder) for table in shown_tables(part))
         if part is topic:
             yield f"![{escaped(topic.title)}: speed of each version]({topic.name}.png)"
+    yield caveats(topic)
     if topic.description.headline or topic.description.bottlenecks:
         yield from limits_section(root, folder, topic)
     if topic.description.headline or not topic.parts:

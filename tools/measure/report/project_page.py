@@ -9,7 +9,7 @@ from tools.measure.data.timings import cases_of, step_label
 from tools.measure.report import notes
 from tools.measure.report.findings import against_peer, listed, takes
 from tools.measure.report.method import method, provenance, provenances
-from tools.measure.report.page import data_links, limits_section, untimed_steps, written_by
+from tools.measure.report.page import caveats, data_links, limits_section, untimed_steps, written_by
 from tools.measure.tables.counter_tables import counters_table
 from tools.measure.tables.figures import roughly
 from tools.measure.tables.project_tables import (
@@ -45,7 +45,7 @@ def headline(topic: TopicData, folder: Path) -> str:
     ratios += [against_peer(best, peer) for peer in case.peers]
     speed = f" Its speed is {listed(ratios)}." if ratios else ""
     fastest = code_link(topic, best.id, folder)
-    return f"{escaped(case.caption)}: the fastest version, {fastest}, {takes(best)}{pace}.{speed}"
+    return f"*{escaped(case.caption)}.* The fastest version, {fastest}, {takes(best)}{pace}.{speed}"
 
 
 def output_section(topic: TopicData, folder: Path) -> Iterator[str]:
@@ -83,6 +83,7 @@ def ladder_section(root: Path, topic: TopicData) -> Iterator[str]:
             yield "![The speed of each version](ladder.png)"
             if (table := parts_table(topic)).rows:
                 yield f"**The parts, each by itself**\n\n{table.markdown(folder)}"
+    yield caveats(topic)
     yield from limits_section(root, folder, topic)
     yield counters_table(topic).markdown(folder) if topic.is_begun else ""
     yield untimed_steps(topic, folder)
