@@ -134,7 +134,7 @@ def test_an_estimate_that_is_less_sure_or_missing_gives_its_reason(yours):
     write_json(path, stored | {"unestimated": [missing]})
     page = page_of(yours)
     assert "\n- 1 a: Pages \\<move>.\n" in page
-    assert "Not timed: 3 c, no estimate: why. Not begun: 2 b." in page
+    assert "Not timed: 3 c, no estimate at 2^20: why. Not begun: 2 b." in page
 
 
 def test_a_step_that_a_gpu_found_wrong_gets_no_estimate_in_its_place(yours):

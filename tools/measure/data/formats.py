@@ -98,8 +98,12 @@ class Result(Timing):
 @dataclass(frozen=True)
 class Failure(Record):
     id: str
-    case: str
+    case: str  # Empty for all.
     message: str
+
+    @property
+    def at_case(self) -> str:
+        return f" at {self.case}" if self.case else ""
 
 
 @dataclass(frozen=True, kw_only=True)

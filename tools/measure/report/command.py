@@ -24,19 +24,21 @@ from tools.run import gpus
 from tools.setup import gpu
 
 
-def without_basis(row: dict[str, str]) -> dict[str, str]:
-    """A terminal has no room for the column. The title speaks for the steps, so the others say."""
-    cells = dict(row)
-    if (basis := cells.pop("Basis", "")) not in ("", "estimated"):
-        cells["Version"] += f" ({basis})"
-    return cells
+def narrowed(table: Table, label: str) -> Table:
+    """A terminal has no room for the basis. A row that is no estimate says so in its label."""
+
+    def cells(row: dict[str, str]) -> dict[str, str]:
+        basis = row.get("Basis", "")
+        remark = "" if basis in ("", "estimated") else f" ({basis})"
+        return {**row, label: row[label] + remark, "Basis": ""} if basis else row
+
+    return Table(table.caption, [cells(row) for row in table.rows])
 
 
 def show_timings(topic: TopicData) -> None:
     for part in topic.parts:
         for table in timing_tables(part):
-            narrow = Table(table.caption, [without_basis(row) for row in table.rows])
-            show_table(f"{topic.title} ({origin(part)})", narrow)
+            show_table(f"{topic.title} ({origin(part)})", narrowed(table, "Version"))
 
 
 def measure_all(
@@ -87,7 +89,7 @@ def render(root: Path, topics: Sequence[Topic]) -> None:
         stage = render_stage(root, stage_id)
         if stage.description.overview and (table := overview_table(stage)).rows:
             origins = dict.fromkeys(origin(part) for t in stage.topics for part in t.parts)
-            show_table(f"{stage.title} ({'; '.join(origins)})", table)
+            show_table(f"{stage.title} ({'; '.join(origins)})", narrowed(table, "Step"))
         for topic in stage.topics:
             if topic.description.headline:
                 show_timings(topic)

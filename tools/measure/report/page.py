@@ -39,10 +39,11 @@ def written_by(notes_file: Path, folder: Path) -> str:
 def untimed_steps(topic: TopicData, folder: Path) -> str:
     """Why each step that should have a time has none, and the steps that are not begun."""
     unestimated = topic.estimates.unestimated or ()
-    reasons = {each.id: f"no estimate: {each.message}" for each in unestimated}
+    reasons = {each.id: f"no estimate{each.at_case}: {each.message}" for each in unestimated}
+    results = [result for part in topic.parts for result in part.bench.results]
+    timed = {each.id for each in results if not (each.estimated and each.id in reasons)}
     reasons |= {step.id: WORDS[step.status] for step in topic.steps if step.status != "passed"}
-    reasons |= {each.id: f"wrong at {each.case} on the GPU" for each in topic.wrong}
-    timed = {result.id for part in topic.parts for result in part.bench.results}
+    reasons |= {each.id: f"wrong{each.at_case} on the GPU" for each in topic.wrong}
     untimed, waiting = [], []
     for step in topic.steps:
         if step.status == "not-started":

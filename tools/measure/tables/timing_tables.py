@@ -132,7 +132,7 @@ def overview_table(stage: StageData) -> Table:
             "Speed-up": roughly(row.speedup_over(case.cpu)),
             "With copies, ms": milliseconds(whole),
             "Speed-up with copies": roughly(speedup),
-            "GPU's times": row.basis if any_estimate else "",
+            "Basis": row.basis if any_estimate else "",
         }
 
     return Table("", [cells(*each) for each in rows])

@@ -52,8 +52,7 @@ def show_failures(timings: Timings) -> None:
     for failure in timings.failures:
         warn(f"{failure.id} is wrong at {failure.case}: {failure.message}")
     for failure in timings.unestimated or ():
-        case = f" at {failure.case}" if failure.case else ""
-        warn(f"{failure.id} has no estimate{case}: {failure.message}")
+        warn(f"{failure.id} has no estimate{failure.at_case}: {failure.message}")
 
 
 def time_topic(root: Path, topic: Topic, steps: Sequence[Step], solutions: bool) -> Timings | None:
