@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -34,10 +35,20 @@ def draw_series(axes: Axes, cases: Sequence[Case], row: Row, unit: str, colour: 
         markersize=7.5,
         label=row.short_label + remark,
     )
-    for place, value in points[-1:]:
-        offset = {"xytext": (7, 0), "textcoords": "offset points"}
-        axes.annotate(figure(value), (place, value), va="center", color=colour, **offset)  # type: ignore[arg-type]
     return line
+
+
+def name_ends(axes: Axes, lines: Sequence[Line2D]) -> None:
+    """Each line's last value. Two that are close stand above and below their points."""
+    ends = [
+        (x, y, line.get_color()) for line in lines for x, y in np.asarray(line.get_xydata())[-1:]
+    ]
+    for place, value, colour in ends:
+        close = [other for _, other, _ in ends if 0.8 < other / value < 1.25]
+        side = "center" if len(close) == 1 else "bottom" if value == max(close) else "top"
+        axes.annotate(
+            figure(value), (place, value), (7, 0), textcoords="offset points", va=side, color=colour
+        )
 
 
 def draw_rates(axes: Axes, topic: TopicData, cases: Sequence[Case]) -> list[Artist]:
@@ -48,7 +59,9 @@ def draw_rates(axes: Axes, topic: TopicData, cases: Sequence[Case]) -> list[Arti
         *zip(steps.values(), style.SERIES, strict=False),
         *zip(peers.values(), style.PEER_COLOURS, strict=False),
     ]
-    handles: list[Artist] = [draw_series(axes, cases, row, unit, c) for row, c in series]
+    lines = [draw_series(axes, cases, row, unit, colour) for row, colour in series]
+    name_ends(axes, lines)
+    handles: list[Artist] = [*lines]
     if peak:
         handles.append(axes.axhline(peak, color=style.INK, lw=1.6, label=peak_label(peak, unit)))
     axes.set(yscale="log", ylabel=AXIS_LABELS[unit], xlim=(-0.3, len(cases) - 0.35))

@@ -25,12 +25,13 @@ from tools.setup import gpu
 
 
 def narrowed(table: Table, label: str) -> Table:
-    """A terminal has no room for the basis. A row that is no estimate says so in its label."""
+    """A terminal has no room for the basis. Only what is no estimate says which it is."""
 
     def cells(row: dict[str, str]) -> dict[str, str]:
-        basis = row.get("Basis", "")
-        remark = "" if basis in ("", "estimated") else f" ({basis})"
-        return {**row, label: row[label] + remark, "Basis": ""} if basis else row
+        kept = {heading.removesuffix(" (estimated)"): cell for heading, cell in row.items()}
+        if (basis := kept.pop("Basis", "")) not in ("", "estimated"):
+            kept[label] += f" ({basis})"
+        return kept
 
     return Table(table.caption, [cells(row) for row in table.rows])
 

@@ -113,9 +113,8 @@ def overview_rows(stage: StageData) -> Iterator[tuple[TopicData, Case | None, Ro
 
 def with_copies(topic: TopicData, case: Case, row: Row) -> tuple[Row | None, float | None]:
     """The step with allocation and copies, and its speed-up over the CPU."""
-    twin = copies_case(topic, case)
-    whole = twin.step(row.id)
-    return whole, whole.speedup_over(twin.cpu) if whole else None
+    whole = copies_case(topic, case).step(row.id)
+    return whole, whole.speedup_over(case.cpu) if whole else None
 
 
 def overview_table(stage: StageData) -> Table:
