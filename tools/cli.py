@@ -23,9 +23,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-StepName = Annotated[
-    str, typer.Argument(metavar="STEP", help="A step's path, or any unique part of it.")
-]
 TopicNames = Annotated[
     list[str] | None, typer.Argument(metavar="[STAGE|TOPIC]...", help="By default, all.")
 ]
@@ -108,12 +105,13 @@ def check(
     sim: SimOnly = False,
     json_out: JsonOut = None,
 ) -> None:
-    """Grade steps, as ctest does."""
+    """Grade steps, as ctest does. One step that passes is then given its time."""
     course = build.course()
     steps = course.select_steps(names or [])
     if file and len(steps) != 1:
         raise CourseError("--file stands in for one step. Name that step.")
-    verdicts = grading.check(steps, answer_from(solutions, file, sim))
+    answer = answer_from(solutions, file, sim)
+    verdicts = grading.check(steps, answer)
     if json_out:
         records.write(json_out, {"version": 1, "steps": verdicts})
     warn(originals.of_edited(steps))
@@ -123,6 +121,10 @@ def check(
         progress.show_next(course, after=steps[-1])
     elif len(steps) == 1 and verdicts[0].status == "failed" and not solutions and not file:
         note(f"\nStuck? ./course hint {steps[0].id}")
+    if len(steps) == 1 and verdicts[0].status == "passed" and not json_out:
+        from tools.measure import speed
+
+        speed.show(steps[0], answer)
     finish(done)
 
 
@@ -261,14 +263,30 @@ def run_app(
     raise typer.Exit(apps.run(apps.step_named(name, solutions), words or [], solutions, sim))
 
 
-@app.command()
+@app.command(options_metavar="[OPTIONS] [-- NVCC_FLAGS]")
 def profile(
-    name: StepName, solutions: Solutions = False, file: OtherFile = None, sim: SimOnly = False
+    context: typer.Context,
+    names: Annotated[
+        list[str], typer.Argument(metavar="STEP|FILE.cu...", help="One, or two to compare.")
+    ],
+    kernel: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Show this kernel alone. Twice, to compare two."),
+    ] = None,
+    sass: Annotated[bool, typer.Option("--sass", help="Show the PTX and the SASS too.")] = False,
+    estimate: EstimateFor = None,
+    args: ProgramArguments = "",
+    solutions: Solutions = False,
+    file: OtherFile = None,
+    sim: SimOnly = False,
 ) -> None:
-    """Show what each line of a step costs, and what one warp touches."""
-    from tools.measure.profile import command
+    """Show where a kernel's time goes, what limits it, and what one warp touches."""
+    from tools.measure.profile import command, subjects
+    from tools.run import gpus
 
-    command.profile(build.course().step(name), answer_from(solutions, file, sim))
+    gpu = gpus.default() if estimate is None else gpus.named(estimate)
+    named = subjects.named(names, answer_from(solutions, file, sim), context.obj, split(args))
+    command.profile(named, command.View(gpu, kernel or [], sass))
 
 
 @app.command()
@@ -355,7 +373,7 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:2], "--help"]
     passed_on: list[str] = []
-    if arguments[:1] in (["run"], ["selftest"]) and "--" in arguments:
+    if arguments[:1] in (["run"], ["profile"], ["selftest"]) and "--" in arguments:
         split = arguments.index("--")
         arguments, passed_on = arguments[:split], arguments[split + 1 :]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.

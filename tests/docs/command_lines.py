@@ -70,7 +70,7 @@ def parsed(name: str, words: list[str], is_whole: bool) -> dict[str, list[str]]:
     if name not in COURSE.commands:
         raise CourseError(f"there is no command {name}")
     command = COURSE.commands[name]
-    if name in ("run", "selftest") and "--" in words:
+    if name in ("run", "profile", "selftest") and "--" in words:
         words = words[: words.index("--")]
     context = command.context_class(
         command, COURSE.context_class(COURSE, **COURSE.context_settings)
@@ -109,6 +109,8 @@ def check_course(course: Course, line: Line) -> None:
     texts = [text for key in ("name", "names", "steps") for text in given.get(key, [])]
     if name == "run":
         texts += [text for text in given.get("file", []) if not text.endswith(".cu")]
+    if name == "profile":
+        texts = [text for text in texts if not text.endswith(".cu")]
     for text in texts:
         if not PLACEHOLDER.search(text):
             look_up(course, name, text)

@@ -1,6 +1,7 @@
 """check, profile and report from end to end, on the simulator."""
 
 import json
+import re
 
 from tools.base.paths import ROOT
 
@@ -28,8 +29,28 @@ def test_profile_annotates_the_source_and_draws_banks(course, tmp_path):
     assert ran.returncode == 0, ran.stderr
     assert "__syncthreads();" in ran.stdout
     assert "shared load" in ran.stdout
+    assert re.search(r"at 4096, estimated for.*Time +[\d.]+ ms", ran.stdout, re.DOTALL)
     picture = tmp_path / "results/solutions/profiles" / TILED / "access.png"
     assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+def test_profile_compares_two_kernels_of_any_file(course, tmp_path):
+    (tmp_path / "copies.cu").write_text("""
+        __global__ void dense(float* x) { x[blockIdx.x * 256 + threadIdx.x] += 1; }
+        __global__ void lonely(float* x) { for (int i = 0; i < N; i += 32) x[i + threadIdx.x]++; }
+        int main() {
+          float* x;
+          cudaMalloc(&x, N * 4), cudaMemset(x, 0, N * 4);
+          dense<<<N / 256, 256>>>(x), lonely<<<1, 32>>>(x);
+          cudaFree(x);
+        }""")
+    kernels = ["--kernel", "dense", "--kernel", "lone"]
+    ran = course("profile", "copies.cu", *kernels, "--sass", "--", "-DN=65536", cwd=tmp_path)
+    assert re.search(r"<<<256, 256>>> +<<<1, 32>>>", ran.stdout), ran.stdout + ran.stderr
+    assert re.search(r"Sectors +16,384 +16,384", ran.stdout)
+    assert re.search(r"STG\.E .* st\.global\.f32", ran.stdout)
+    assert "A grid of 1 block uses only 1 of the" in ran.stdout
+    assert re.search(r"lonely takes [\d.]+× the time of dense", ran.stdout)
 
 
 def test_profile_of_a_step_that_crashes_says_so(course, tmp_path):

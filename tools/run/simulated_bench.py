@@ -16,11 +16,11 @@ from tools.base.records import Record
 from tools.run import compiler
 from tools.run.gpus import Profile
 from tools.run.process import ending
+from tools.run.simulate import ESTIMATE_ONLY
 from tools.setup import build
 
 MOST_SECONDS = 300
 MODULE_FLAGS = ("-shared", "-Xcompiler=-fPIC")
-ESTIMATE_ONLY = {"WARPSIM_ESTIMATE_ONLY": "1"}
 RESULT, RECORDING = "result.json", "recording.json"
 
 

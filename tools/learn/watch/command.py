@@ -8,7 +8,7 @@ from tools.base.paths import COMMAND
 from tools.learn import grading, learning, progress, skeleton
 from tools.learn.verdicts import Verdict, has_other_inputs, is_done, known_verdict, last_verdict
 from tools.learn.watch import feedback
-from tools.learn.watch.job import Job
+from tools.learn.watch.job import Estimating, Grading
 from tools.learn.watch.keys import keyboard
 from tools.learn.watch.saves import Saves
 from tools.learn.watch.screen import Page, Part, Screen
@@ -25,9 +25,11 @@ class Loop:
         self.saves = Saves(course.steps)
         self.page = Page()
         self.hint = Part()  # It outlasts a save, where the list would be out of date.
-        self.job: Job | None = None
+        self.job: Grading | None = None
         self.wants_grade = False
         self.shown: Verdict | None = None
+        self.estimating: Estimating | None = None
+        self.to_estimate: Step | None = None
 
     def show_step(self, step: Step) -> None:
         self.step = step
@@ -66,6 +68,24 @@ class Loop:
             self.job.close()
         self.job, self.wants_grade, self.shown = None, False, None
 
+    def stop_estimating(self) -> None:
+        if self.estimating:
+            self.estimating.close()
+        self.estimating = self.to_estimate = None
+
+    def forget_pass(self) -> None:
+        self.stop_estimating()
+        self.page.passed = self.page.speed = Part()
+
+    def follow_estimating(self) -> None:
+        """It starts only while nothing is being graded, so that no verdict waits for it."""
+        if self.to_estimate and not self.job and not self.wants_grade:
+            self.estimating, self.to_estimate = Estimating(self.to_estimate), None
+            self.page.speed = Part([Text("Estimating its time …", "dim")])
+        elif self.estimating and self.estimating.has_ended():
+            self.page.speed = Part(self.estimating.lines(), self.page.passed.whole)
+            self.stop_estimating()
+
     def follow_saves(self) -> None:
         """Another step's file that is reset or updated is no reason to leave this one."""
         saved = self.saves.look(self.step)
@@ -75,10 +95,11 @@ class Loop:
         if step:
             if step != self.step:
                 self.show_step(step)
-            self.page.passed = Part()
+            self.forget_pass()
             self.page.asked = self.hint if self.page.asked is self.hint else Part()
             self.regrade()
         elif self.shown and has_other_inputs(self.shown):
+            self.forget_pass()
             self.regrade()
 
     def start_grading(self) -> None:
@@ -86,7 +107,7 @@ class Loop:
         if self.wants_grade:
             self.wants_grade = False
             build.first_checks([self.step])
-            self.job = Job(self.step, self.answer)
+            self.job = Grading(self.step, self.answer)
 
     def follow_grading(self) -> None:
         """While the file is changing the verdict waits, as a save may be about to outdate it."""
@@ -98,6 +119,8 @@ class Loop:
             if is_of_older_save or has_other_inputs(verdict):
                 self.regrade()
             elif is_done(verdict.status):
+                is_timed = verdict.status == "passed" and self.course.topic_of(self.step).benchmark
+                self.to_estimate = self.step if is_timed else None
                 self.move_on(feedback.of_verdict(verdict))
             else:
                 whole = f"{COMMAND} check {self.step.id}"
@@ -129,7 +152,8 @@ class Loop:
         steps = self.course.steps
         if key not in KEYS:
             return
-        self.page.passed = self.page.asked = Part()
+        self.forget_pass()
+        self.page.asked = Part()
         if key == "h":
             self.show_hint()
         elif key == "l":
@@ -146,6 +170,7 @@ class Loop:
             self.start_grading()
             self.follow_saves()
             self.follow_grading()
+            self.follow_estimating()
             for key in typed:
                 self.press(key)
         except (CourseError, OSError) as error:
@@ -176,3 +201,4 @@ def watch(course: Course, start: Step | None, simulator_only: bool) -> None:
                 loop.turn(typed)
         finally:
             loop.stop_grading()
+            loop.stop_estimating()

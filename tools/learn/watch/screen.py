@@ -23,6 +23,7 @@ class Page:
     """Its parts, from top to bottom."""
 
     passed: Part = field(default_factory=Part)
+    speed: Part = field(default_factory=Part)  # that of the step that has just passed
     step: Part = field(default_factory=Part)
     verdict: Part = field(default_factory=Part)
     asked: Part = field(default_factory=Part)  # a hint, or the list

@@ -1,140 +1,134 @@
 """The whole of `./course profile`."""
 
-import subprocess
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from rich.text import Text
+from tools.base.console import note, out, warn, wrapped
+from tools.base.errors import CourseError, FailedError
+from tools.measure.profile import evidence, limits
+from tools.measure.profile.advice import advice
+from tools.measure.profile.counters import show_counters, show_faults
+from tools.measure.profile.kernels import Kernel, kernel_named, kernels_of, one_of_each_name
+from tools.measure.profile.subjects import StepSubject, Subject, Timed
+from tools.measure.profile.terminal import heading, say, show
+from tools.measure.tables.figures import figure, times
+from tools.run.gpus import Profile
 
-from tools.base.catalog import Step
-from tools.base.console import err, note, out, warn
-from tools.base.errors import FailedError
-from tools.base.paths import REFERENCE, RESULTS, shown
-from tools.learn import grading
-from tools.measure.data.description import TopicDescription, describe
-from tools.measure.data.formats import Evidence, ProfiledStep
-from tools.measure.data.store import data_file, read_stored
-from tools.measure.profile import schedule, terminal
-from tools.measure.profile.annotate import annotated
-from tools.measure.profile.recording import Access, Recording, accesses_to_draw, lines_of
-from tools.measure.tables.limit_tables import evidence_cells
-from tools.measure.tables.table import Table
-from tools.measure.tables.terminal import show_table
-from tools.measure.timing import bench, nsight
-from tools.measure.timing.measure import is_worth_timing
-from tools.run.findings import Launch
-from tools.setup import build, gpu
-
-MOST_ACCESSES = 6
-MOST_LAUNCH_SHAPES = 8
-MOST_FAULTS = 3
+MOST_LISTED, MOST_DETAILED = 12, 4
 
 
-def show(lines: Iterable[Text]) -> None:
-    for line in lines:
-        out.print(line)
+@dataclass(frozen=True)
+class View:
+    gpu: Profile
+    kernels: Sequence[str]  # The names of those to show. By default, the longest.
+    sass: bool
+
+
+def estimated_kernels(subject: Subject, timed: Timed) -> list[Kernel]:
+    for reason in timed.reasons():
+        warn(f"No estimate for {subject.name}: {reason}")
+    return kernels_of(timed.launches, subject.counted.kernels if subject.counted else [])
+
+
+def show_details(title: str, kernel: Kernel, view: View) -> None:
+    if view.sass:
+        heading(f"The machine code of {title}")
+        show(limits.machine_code(kernel))
+    heading(f"Where the warps of {title} spend their time")
+    show(wrapped(limits.time_by_line(kernel)))
+    say(advice(kernel, view.gpu), "cyan")
     out.print()
 
 
-def launch_line(kernel: Launch) -> str:
-    def extent(sides: list[int]) -> str:
-        return str(sides[0]) if sides[1:] == [1, 1] else str(tuple(sides)).replace(", 1)", ")")
-
-    shared = kernel.static_shared_bytes + kernel.dynamic_shared_bytes
-    return (
-        f"{kernel.name}<<<{extent(kernel.grid)}, {extent(kernel.block)}>>>: "
-        f"{kernel.registers} registers a thread, {shared:,} B of shared memory a block"
-    )
-
-
-def show_launches(recording: Recording) -> None:
-    launches = Counter(map(launch_line, recording.kernels))
-    for line, repeats in list(launches.items())[:MOST_LAUNCH_SHAPES]:
-        out.print(line + (f" ({repeats} launches)" if repeats > 1 else ""))
-    if len(launches) > MOST_LAUNCH_SHAPES:
-        out.print(f"and {len(launches) - MOST_LAUNCH_SHAPES} more")
-    if not launches:
-        warn("The step launched no kernel, so there is nothing to count yet.")
-    for fault in recording.faults[:MOST_FAULTS]:
-        out.print("\n" + fault.text.rstrip(), style="red")
+def show_estimates(subject: Subject, view: View) -> None:
+    timed = subject.timed(view.gpu)
+    if not (kernels := estimated_kernels(subject, timed)):
+        return
+    chosen = [kernel_named(name, kernels) for name in view.kernels]
+    size = f" at {timed.size}" if timed.size else ""
+    heading(f"{subject.name}{size}, estimated for the {view.gpu.name}")
+    if timed.ms and figure(timed.ms) != figure(kernels[0].estimate.ms):
+        say(f"The whole step takes {figure(timed.ms)} ms.")
     out.print()
+    if not chosen and (len(kernels) > 1 or kernels[0].launches > 1):
+        show(wrapped(limits.overview(kernels[:MOST_LISTED])))
+    every = list(one_of_each_name(kernels).values())
+    for kernel in chosen or every[:MOST_DETAILED]:
+        show(limits.side_by_side([(kernel.name, limits.estimate_cells(kernel))]))
+        show_details(kernel.name, kernel, view)
+    if not chosen and len(every) > 1:
+        note("--kernel NAME shows one kernel alone. Given twice, it compares two.\n")
 
 
-def save_pictures(
-    step: Step, solution: bool, accesses: list[Access], slots: list[schedule.Slot]
-) -> None:
-    from tools.measure.plots import style  # matplotlib takes a second to import.
-    from tools.measure.profile.pictures import access_plot, timeline_plot
-
-    folder = RESULTS / ("solutions/profiles" if solution else "profiles") / step.id
-    pictures = {"access.png": access_plot(step.id, accesses)} if accesses else {}
-    pictures |= {"timeline.png": timeline_plot(step.id, slots)} if slots else {}
-    for name, picture in pictures.items():
-        style.save(picture, folder / name)
-        out.print(f"Wrote {shown(folder / name)}", style="green")
+def show_one(subject: Subject, view: View) -> None:
+    subject.run(view.gpu)
+    if recording := subject.counted:
+        heading(subject.title)
+        show_counters(subject.name, recording, subject.pictures)
+    show_estimates(subject, view)
+    if isinstance(subject, StepSubject):
+        evidence.show_for(subject.step, subject.answer)
 
 
-def show_evidence(title: str, results: Iterable[ProfiledStep]) -> None:
-    for result in results:
-        kernels = sorted(result.kernels, key=lambda kernel: -(kernel.ns or 0))[:MOST_LAUNCH_SHAPES]
-        rows = [{"Kernel": kernel.name, **evidence_cells(kernel)} for kernel in kernels]
-        show_table(title, Table(f"at {result.case}", rows))
+@dataclass(frozen=True)
+class Side:
+    """One of two in a comparison."""
+
+    title: str
+    kernel: Kernel
+    size: str
+    ms: float  # That of the whole step, or else of the kernel.
+    is_whole_step: bool = False
+
+    def cells(self) -> limits.Cells:
+        return {
+            "Size": self.size,
+            "Whole step": f"{figure(self.ms)} ms" if self.is_whole_step else "",
+            "Kernel": self.kernel.name if self.title != self.kernel.name else "",
+            **limits.estimate_cells(self.kernel),
+            **limits.counter_cells(self.kernel),
+        }
 
 
-def profile_on_gpu(step: Step, answer: grading.Answer) -> None:
-    topic, wanted = build.course().topic_of(step), describe(step.topic, TopicDescription).nsight
-    if not topic.benchmark or not wanted or answer.file:
-        note("Nsight Compute is left out: it runs on a step's own file, in a topic with a ladder.")
-        return
-    if not bench.runs_on_this_gpu(step):
-        return
-    if not answer.solution and not is_worth_timing(grading.grade(step, answer)):
-        note("Nsight Compute runs once the step passes, since a faulty kernel can hang a GPU.")
-        return
-    bench.build_benchmarks([step], answer.solution)
-    listing = [*bench.benchmark_command(topic, [step], answer.solution), "--list"]
-    cases = subprocess.run(listing, capture_output=True, text=True).stdout.splitlines()
-    try:
-        for case in [wanted] if isinstance(wanted, str) else reversed(cases):
-            if results := nsight.collect(topic, {step: case}, answer.solution):
-                show_evidence(f"Nsight Compute on the {gpu.usable()}", results)
-                return
-    except nsight.UnavailableError as error:
-        warn(f"{error}\nThe simulator's counters above need none of this.")
+def sides_of(subject: Subject, names: Sequence[str], gpu: Profile) -> list[Side]:
+    """One for each kernel that is named, or else for the subject and its longest kernel."""
+    subject.run(gpu)
+    if subject.counted:
+        show_faults(subject.counted)
+    timed = subject.timed(gpu)
+    if not (kernels := estimated_kernels(subject, timed)):
+        raise FailedError(f"No kernel of {subject.name} has an estimate to compare.")
+    if timed.ms and not names:
+        return [Side(subject.name, kernels[0], timed.size, timed.ms, is_whole_step=True)]
+    chosen = [kernel_named(name, kernels) for name in names] or kernels[:1]
+    return [Side(subject.name, kernel, timed.size, kernel.estimate.ms) for kernel in chosen]
 
 
-def show_recorded_evidence(step: Step) -> None:
-    record = read_stored(Evidence, data_file(REFERENCE, step.topic, "nsight"))
-    if record:
-        title = f"For comparison, Nsight Compute on our solution ({record.device.name})"
-        show_evidence(title, (result for result in record.results if result.id == step.id))
-
-
-def profile(step: Step, answer: grading.Answer) -> None:
-    build.first_checks([step])
-    with err.status(f"Simulating {step.id}"):
-        recording, complaint = grading.call_grader(step, answer, "--profile", Recording)
-    if complaint:  # It crashed or was stopped, so the recording is not a whole run's.
-        raise FailedError(complaint.strip())
-    out.print(f"{step.id}, on the simulator at a small size", style="bold")
-    show_launches(recording)
-    files = lines_of(recording)
-    for file, lines in files.items():
-        show(annotated(file, lines))
-    accesses = accesses_to_draw(files, MOST_ACCESSES)
-    if accesses:
-        out.print(
-            "What one warp touches ([…] is a sector, █ is 4 bytes wanted; numbers are lanes)\n"
-        )
-    for access in accesses:
-        show(terminal.access_picture(access))
-    slots = schedule.schedule(recording)
-    slots = slots if schedule.is_worth_drawing(slots) else []
-    if slots:
-        out.print(f"{schedule.summary(slots)} This is order, not time.", style="bold")
-        show(terminal.timeline_picture(slots, out.width))
-    save_pictures(step, answer.solution, accesses, slots)
-    if not answer.simulator_only and gpu.usable():
-        profile_on_gpu(step, answer)
+def compare(subjects: Sequence[Subject], view: View) -> None:
+    if len(subjects) == 1:
+        both = sides_of(subjects[0], view.kernels, view.gpu)
+        sides = [replace(side, title=side.kernel.name) for side in both]
     else:
-        show_recorded_evidence(step)
+        first, second = subjects  # One kernel's name serves both.
+        sides = sides_of(first, view.kernels[:1], view.gpu)
+        sides += sides_of(second, view.kernels[-1:], view.gpu)
+    heading(f"Estimated for the {view.gpu.name}")
+    out.print()
+    show(limits.side_by_side([(side.title, side.cells()) for side in sides]))
+    if any(side.size for side in sides):
+        say("Instructions, lanes, sectors and wavefronts are counted at a small size.", "dim")
+        out.print()
+    for side in sides:
+        show_details(side.title, side.kernel, view)
+    fast, slow = sorted(sides, key=lambda side: side.ms)
+    if fast.size == slow.size:
+        heading(f"{slow.title} takes {times(slow.ms / fast.ms)} the time of {fast.title}.")
+
+
+def profile(subjects: Sequence[Subject], view: View) -> None:
+    if len(view.kernels) > 2:
+        raise CourseError("--kernel names one kernel, or two to compare.")
+    if len(subjects) > 1 or len(view.kernels) > 1:
+        compare(subjects, view)
+    else:
+        show_one(subjects[0], view)

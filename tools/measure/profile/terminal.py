@@ -1,13 +1,14 @@
 """Sectors, banks and the timeline, drawn in characters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
+from tools.base.console import out, wrapped
 from tools.measure.profile import schedule
-from tools.measure.profile.recording import SECTOR_BYTES, WORD_BYTES, Access
+from tools.measure.profile.recording import BANKS, SECTOR_BYTES, WORD_BYTES, Access
 
-SECTORS_A_ROW = 8
+SECTORS_A_ROW = 4
 DEEPEST_BANK = 4
 SLOT_COLUMNS = 10
 SLOT_STYLES = {
@@ -15,6 +16,21 @@ SLOT_STYLES = {
     "kernel": "black on green",
     "copy out": "black on yellow",
 }
+
+
+def show(lines: Iterable[Text]) -> None:
+    for line in lines:
+        out.print(line)
+    out.print()
+
+
+def say(sentence: str, style: str = "") -> None:
+    """Broken between words."""
+    out.print(*wrapped(Text(sentence, style)), sep="\n")
+
+
+def heading(words: str) -> None:
+    say(words, "bold")
 
 
 def sector_rows(access: Access) -> Iterator[Text]:
@@ -31,26 +47,30 @@ def sector_rows(access: Access) -> Iterator[Text]:
         yield row
 
 
-def bank_rows(access: Access) -> Iterator[Text]:
+def bank_rows(access: Access, columns: int) -> Iterator[Text]:
     """A row for each turn. A cell names the lane that is served, or ** for a broadcast."""
     banks = [list(words.values()) for words in access.banks()]
     turns = max(map(len, banks))
-    yield Text("  bank   " + "".join(f"{bank:3}" for bank in range(len(banks))), "dim")
-    for turn in range(min(turns, DEEPEST_BANK)):
-        row = Text(f"  turn {turn + 1:<2}", "dim")
-        for bank in banks:
-            lanes = bank[turn] if turn < len(bank) else []
-            cell = "·" if not lanes else "**" if len(lanes) > 1 else str(lanes[0])
-            row.append(cell.rjust(3), "not dim " + ("red" if turn else "blue") if lanes else "")
-        yield row
+    abreast = BANKS if columns >= len("  bank   ") + 3 * BANKS else BANKS // 2
+    for first in range(0, BANKS, abreast):
+        numbers = range(first, first + abreast)
+        yield Text("  bank   " + "".join(f"{number:3}" for number in numbers), "dim")
+        for turn in range(min(DEEPEST_BANK, max(len(banks[number]) for number in numbers)) or 1):
+            row = Text(f"  turn {turn + 1:<2}", "dim")
+            for bank in (banks[number] for number in numbers):
+                lanes = bank[turn] if turn < len(bank) else []
+                cell = "·" if not lanes else "**" if len(lanes) > 1 else str(lanes[0])
+                row.append(cell.rjust(3), "not dim " + ("red" if turn else "blue") if lanes else "")
+            yield row
     if turns > DEEPEST_BANK:
         yield Text(f"  and {turns - DEEPEST_BANK} more turns", "red")
 
 
-def access_picture(access: Access) -> Iterator[Text]:
+def access_picture(access: Access, columns: int) -> Iterator[Text]:
     verdict = access.verdict(), "red" if access.waste() > 1 else "green"
-    yield Text.assemble((access.heading(), "bold"), ": ", verdict)
-    yield from bank_rows(access) if access.space == "shared" else sector_rows(access)
+    fits = len(f"{access.heading()}: {access.verdict()}") <= columns
+    yield Text.assemble((access.heading(), "bold"), ": " if fits else ":\n  ", verdict)
+    yield from bank_rows(access, columns) if access.space == "shared" else sector_rows(access)
 
 
 def timeline_picture(slots: list[schedule.Slot], columns: int) -> Iterator[Text]:
