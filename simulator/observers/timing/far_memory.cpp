@@ -102,8 +102,9 @@ double FarMemory::store(Line line, bool partial, double now) {
   return now + l2_latency_;
 }
 
-double FarMemory::update(Line line, double now) {
-  const unsigned sectors = lane_count(line.sectors);
+// Lanes on one address go one after another.
+double FarMemory::update(Line line, unsigned collisions, double now) {
+  const unsigned sectors = lane_count(line.sectors) + collisions - 1;
   now = out_.take(now, port_store_.cycles(sectors));
   now = l2_.take(now, l2_atomic_ * sectors, l2_latency_);
   const double done = std::max(now + atomic_latency_, fetch(line, now));

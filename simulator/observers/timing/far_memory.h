@@ -42,7 +42,7 @@ class FarMemory {
   // Each returns when the answer arrives.
   double load(Line line, double now);
   double store(Line line, bool partial, double now);
-  double update(Line line, double now);
+  double update(Line line, unsigned collisions, double now);
 
   [[nodiscard]] double drained() const {
     return std::max({in_.free, out_.free, l2_.free, dram_.free});

@@ -32,8 +32,8 @@ LoadStoreUnit::Times LoadStoreUnit::serve(const Operation& operation, const Even
     return {start, start + operation.latency};
   }
   if (event == nullptr) {
-    if (operation.local) return spill(operation, stack, now);
-    return operation.guarded ? Times{now, now} : use_shared(operation, Event{}, now);
+    // One with no lanes still takes its turn.
+    return operation.local ? spill(operation, stack, now) : use_shared(operation, Event{}, now);
   }
   if (event->lines == 0) return use_shared(operation, *event, now);
   return use_l1(operation, *event, lines, event->kind == Event::Kind::kLocal ? stack : 0, now);
@@ -72,23 +72,23 @@ LoadStoreUnit::Times LoadStoreUnit::use_l1(const Operation& operation, const Eve
   for (const Line* each = lines; each < lines + event.lines; ++each) {
     Line line = *each;
     line.number += base;
-    done = std::max(done, move(operation, line, event.partial, start));
+    done = std::max(done, move(operation, event, line, start));
   }
   return {start + cycles, done};
 }
 
 // The L1 writes through, and keeps what it writes. A request that finds no room behind it stops the
 // whole unit.
-double LoadStoreUnit::move(const Operation& operation, Line line, bool partial, double now) {
+double LoadStoreUnit::move(const Operation& operation, const Event& event, Line line, double now) {
   const auto sent = [&] {
     const double room = far_.make_room(now);
     data_.free = std::max(data_.free, room);
     return room;
   };
-  if (operation.action == Action::kAtomic) return far_.update(line, sent());
+  if (operation.action == Action::kAtomic) return far_.update(line, event.collisions, sent());
   if (operation.action == Action::kStore) {
     if (operation.local) l1_[line.number].sectors |= line.sectors;
-    return far_.store(line, partial, sent());
+    return far_.store(line, event.partial, sent());
   }
   if (operation.skips_l1) return far_.load(line, sent());
   Cache::Entry& entry = l1_[line.number];

@@ -34,7 +34,7 @@ class LoadStoreUnit {
   Times use_shared(const Operation& operation, const Event& event, double now);
   Times use_l1(const Operation& operation, const Event& event, const Line* lines,
                std::uint64_t base, double now);
-  double move(const Operation& operation, Line line, bool partial, double now);
+  double move(const Operation& operation, const Event& event, Line line, double now);
   Times spill(const Operation& operation, std::uint64_t stack, double now);
 
   const Constants& constants_;
