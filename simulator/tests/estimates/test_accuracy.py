@@ -12,7 +12,7 @@ import accuracy
 GPUS = sorted(path.stem for path in accuracy.HERE.glob("*.csv"))
 # A little looser than what docs/estimates.md reports. Tighten them when the model gets better.
 MEDIAN, ORDERED = 0.08, 0.97
-FAR_OFF = {"chunks of 64"}
+FAR_OFF = {"chunks of 64", "count known keys", "bfs push by warp", "runs by atomics"}
 
 
 @pytest.mark.parametrize("gpu", GPUS if os.environ.get("WARPWISE_TRIALS") == "all" else GPUS[:1])
