@@ -11,16 +11,20 @@
 #include <cstring>
 #include <vector>
 
+[[noreturn]] inline void exit_on_cuda_error(cudaError_t status, const char* call, const char* file,
+                                            int line) {
+  std::fprintf(stderr, "%s:%d: %s failed: %s\n", file, line, call, cudaGetErrorString(status));
+  std::exit(EXIT_FAILURE);
+}
+
 // Every CUDA call returns a status, and an ignored one comes back later as a wrong answer.
 // CUDA_CHECK(cudaMalloc(...)) stops the program at the line that failed.
-#define CUDA_CHECK(call)                                                        \
-  do {                                                                          \
-    const cudaError_t cuda_check_status = (call);                               \
-    if (cuda_check_status != cudaSuccess) {                                     \
-      std::fprintf(stderr, "%s:%d: %s failed: %s\n", __FILE__, __LINE__, #call, \
-                   cudaGetErrorString(cuda_check_status));                      \
-      std::exit(EXIT_FAILURE);                                                  \
-    }                                                                           \
+#define CUDA_CHECK(call)                                                \
+  do {                                                                  \
+    const cudaError_t cuda_check_status = (call);                       \
+    if (cuda_check_status != cudaSuccess) {                             \
+      exit_on_cuda_error(cuda_check_status, #call, __FILE__, __LINE__); \
+    }                                                                   \
   } while (false)
 
 // How many groups of `size` it takes to cover `count` items.

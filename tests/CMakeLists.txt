@@ -17,7 +17,7 @@ foreach(file IN LISTS files)
   set_tests_properties(${file} PROPERTIES COST 1000)  # Started first, as the longest are among them.
 endforeach()
 
-file(GLOB file_tests CONFIGURE_DEPENDS files/*.cpp)
+file(GLOB file_tests CONFIGURE_DEPENDS files/*.cpp support/*.cpp)
 add_executable(file_tests ${file_tests})
 target_link_libraries(file_tests PRIVATE warpwise_csv warpwise_files doctest::doctest)
 add_test(NAME tests/files COMMAND file_tests)

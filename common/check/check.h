@@ -11,6 +11,7 @@
 #include "common/check/limits.h"
 #include "common/check/outcome.h"
 #include "common/check/run.h"
+#include "common/check/scale.h"
 #include "common/support/arrays.h"
 #include "common/support/compare.h"
 #include "common/support/text.h"
@@ -20,6 +21,12 @@
 // verdict, and its first run is the one that `./course profile` shows.
 #define TECHNIQUE_CASE(name, condition)                       \
   TEST_CASE(name* doctest::test_suite(warpwise::kTechnique) * \
+            warpwise::when(!warpwise::on_gpu() && (condition)))
+
+// The last case of a check, for sizes that are too large to watch. Its runs are on the simulator,
+// with no search for races and no counters, and so are many times as fast.
+#define SCALE_CASE(condition)                                                               \
+  TEST_CASE("right and parallel at large sizes" * doctest::test_suite(warpwise::kAtScale) * \
             warpwise::when(!warpwise::on_gpu() && (condition)))
 
 namespace warpwise {

@@ -40,7 +40,7 @@ std::string blame(const Run& run, const Metric& metric, Bound bound, double limi
 
 void expect_within(const Run& run, const Metric& metric, Bound bound, double limit,
                    const std::string& advice) {
-  if (on_gpu()) throw std::logic_error("a limit on counters belongs in a TECHNIQUE_CASE");
+  if (!run.has_counters) throw std::logic_error("a limit on counters belongs in a TECHNIQUE_CASE");
   const double value = run.value(metric);
   if (bound == Bound::kAtMost ? value <= limit : value >= limit) return;
   refuse(metric.name() + ": " + figure(value) + ", but this step wants " +
@@ -107,7 +107,7 @@ void expect_at_least(const Run& run, const Metric& metric, double limit,
 }
 
 void expect_gpu_did_the_work(const Run& run, std::size_t input_bytes, std::size_t output_bytes) {
-  if (on_gpu()) return;
+  if (!run.has_counters) return;
   const char* summary = "the GPU did not do the work";
   if (run.launches.empty()) {
     refuse(summary, "No kernel was launched. A kernel has to compute the result, not the CPU.");

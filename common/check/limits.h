@@ -50,7 +50,7 @@ void expect_at_most(const Run& run, const Metric& metric, double limit, const st
 void expect_at_least(const Run& run, const Metric& metric, double limit, const std::string& advice);
 
 // Refuses a run whose kernels did not load the input and store the output. A global atomic counts
-// as a store. Does nothing on a GPU.
+// as a store. Does nothing with a run that has no counters.
 void expect_gpu_did_the_work(const Run& run, std::size_t input_bytes, std::size_t output_bytes);
 
 // The same, for a step that takes and leaves its data in device memory: it also refuses any copy to

@@ -19,6 +19,7 @@ namespace {
 
 // Far more than any honest answer takes at a check's sizes, and a few seconds' worth.
 constexpr std::uint64_t kInstructionLimit = 20'000'000;
+constexpr std::uint64_t kInstructionLimitAtScale = 200'000'000;
 
 // Turns doctest's events into the check's outcome, and prints nothing.
 class Reporter : public doctest::IReporter {
@@ -26,9 +27,11 @@ class Reporter : public doctest::IReporter {
   explicit Reporter(const doctest::ContextOptions& /*options*/) {}
 
   void test_case_start(const doctest::TestCaseData& data) override {
-    outcome::begin_case(data.m_name, std::string(data.m_test_suite) == kTechnique);
+    outcome::begin_case(data.m_name, data.m_test_suite);
+    const bool large = std::string(data.m_test_suite) == kAtScale;
+    set_checks(!large);
     set_seed(0);
-    set_instruction_limit(kInstructionLimit);
+    set_instruction_limit(large ? kInstructionLimitAtScale : kInstructionLimit);
   }
   void test_case_exception(const doctest::TestCaseException& exception) override {
     refuse("an exception was thrown", exception.error_string.c_str());

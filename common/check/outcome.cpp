@@ -17,8 +17,7 @@ namespace {
 using nlohmann::json;
 
 struct Progress {
-  std::string device, case_name, label;
-  bool technique = false;
+  std::string device, case_name, suite, label;
   int runs = 0;
   json technique_runs = json::array();
 };
@@ -108,7 +107,10 @@ void refuse(const std::string& summary, const std::string& message,
 }
 
 void refuse_if(const std::optional<Problem>& problem) {
-  if (problem) refuse(problem->summary, problem->message);
+  if (!problem) return;
+  const char* hint =
+      "\nSmaller sizes were right. Does the grid grow with the size, or else the kernel loop?";
+  refuse(problem->summary, problem->message + (progress().suite == kAtScale ? hint : ""));
 }
 
 void skip(const std::string& reason, const std::string& message) {
@@ -130,9 +132,9 @@ bool profiling() { return setting(protocol::kMode) == protocol::kProfile; }
 
 void set_device(const std::string& name) { progress().device = name; }
 
-void begin_case(const std::string& name, bool technique) {
+void begin_case(const std::string& name, const std::string& suite) {
   progress().case_name = name;
-  progress().technique = technique;
+  progress().suite = suite;
   progress().label.clear();
 }
 
@@ -143,7 +145,7 @@ void begin_run(const std::string& label) {
 }
 
 void end_run(const Run& run) {
-  if (!progress().technique) return;
+  if (progress().suite != kTechnique) return;
   json kernels = json::array();
   for (const warpsim::Launch& launch : run.launches) kernels.push_back(to_json(launch));
   progress().technique_runs.push_back({{"case", progress().case_name},

@@ -12,6 +12,7 @@
 namespace warpwise {
 
 constexpr const char* kTechnique = "technique";
+constexpr const char* kAtScale = "scale";
 
 // The step being graded: Step::kTiled for 2_tiled. Steps compare in the course's order.
 Step step();
@@ -38,7 +39,7 @@ std::string path_of(const char* file);
 bool profiling();
 
 void set_device(const std::string& name);
-void begin_case(const std::string& name, bool technique);
+void begin_case(const std::string& name, const std::string& suite);
 void begin_run(const std::string& label);
 void end_run(const Run& run);
 [[noreturn, gnu::visibility("hidden")]] void finish();

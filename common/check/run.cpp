@@ -23,6 +23,8 @@ constexpr std::size_t kMostFaultsShown = 3;
 
 std::jmp_buf* exit_target = nullptr;
 int exit_status = 0;
+bool checks_are_on = true;
+Habits known_habits;
 
 std::vector<const AnyInput*>& live_inputs() {
   static std::vector<const AnyInput*> inputs;
@@ -62,6 +64,20 @@ class Capture {
   std::string path_;
   std::size_t start_ = 0;
 };
+
+void learn_habits(const Run& run) {
+  for (const warpsim::Launch& launch : run.launches) {
+    if (!run.has_counters) break;
+    const warpsim::Counters& moved = launch.counters;
+    known_habits.bytes_moved[launch.name] += moved.global_load_bytes + moved.global_store_bytes +
+                                             moved.bulk_load_bytes + moved.bulk_store_bytes;
+  }
+  for (const warpsim::ApiCalls& calls : run.api_calls) {
+    for (const char* question : {"cudaDeviceGetAttribute", "cudaGetDeviceProp", "cudaOccupancy"}) {
+      known_habits.asks_the_device |= calls.name.rfind(question, 0) == 0;
+    }
+  }
+}
 
 // Shows the first few faults, the first one's title being the summary.
 [[noreturn]] void report_faults(const std::vector<warpsim::Fault>& faults) {
@@ -140,6 +156,8 @@ Run observe(const std::string& label, const std::function<void()>& body) {
   if (simulator != nullptr) {
     static_cast<warpsim::Recording&>(run) = simulator->stop_recording();
     simulator->start_recording();  // clears a sticky error, so that the check can go on
+    run.has_counters = checks_are_on;
+    learn_habits(run);
   } else {
     cudaDeviceSynchronize();
   }
@@ -164,6 +182,13 @@ Run run(const std::string& label, const std::function<void()>& body) {
   if (!run.faults.empty()) report_faults(run.faults);
   for (const AnyInput* input : live_inputs()) refuse_if(input->find_change());
   return run;
+}
+
+const Habits& habits() { return known_habits; }
+
+void set_checks(bool on) {
+  checks_are_on = on;
+  if (!on_gpu()) warpsim::simulator()->set_checks(on);
 }
 
 void set_seed(std::uint64_t seed) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,7 @@ struct Run : warpsim::Recording {
   std::string label;
   std::string out, err;            // what it printed, kernels included
   std::optional<int> exit_status;  // set when it called exit()
+  bool has_counters = false;       // not on a GPU, nor in a SCALE_CASE
 
   // Summed over all launches.
   [[nodiscard]] warpsim::Counters total() const;
@@ -36,5 +38,14 @@ Run observe(const std::string& label, const std::function<void()>& body);
 // instructions that one launch may take.
 void set_seed(std::uint64_t seed);
 void set_instruction_limit(std::uint64_t warp_instructions);
+// Whether they are checked and counted, as they are in all but a SCALE_CASE.
+void set_checks(bool on);
+
+// What the step has shown of itself in all runs so far.
+struct Habits {
+  std::map<std::string, std::uint64_t> bytes_moved;  // by each kernel, in global memory
+  bool asks_the_device = false;                      // for its size, or for an occupancy
+};
+const Habits& habits();
 
 }  // namespace warpwise

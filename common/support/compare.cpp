@@ -7,6 +7,16 @@
 namespace warpwise {
 namespace {
 
+constexpr std::size_t kFewestForAPattern = 4;
+constexpr double kFloatSlack = 1e-5;
+
+// "2", "0.7" or "1/17".
+std::string as_factor(double factor) {
+  const double divisor = std::round(1 / factor);
+  const bool divided = divisor > 1 && std::fabs(factor * divisor - 1) < 1e-4;
+  return divided ? format("1/%.0f", divisor) : format("%.4g", factor);
+}
+
 // A count in full, and anything else with the digits that tell one float from the next.
 std::string digits(double value) {
   const bool whole = value == std::trunc(value) && std::fabs(value) < 1e15;
@@ -76,6 +86,70 @@ class Mismatch {
     });
   }
 
+  // Whether every output is factor * want + offset, as nearly as floats can be.
+  [[nodiscard]] bool follows(double factor, double offset) const {
+    for (std::size_t i = 0; i < want_.size(); ++i) {
+      const double scaled = factor * want_[i];
+      const double slack = 2 * tolerance_.at(i) * std::max(1.0, std::fabs(factor)) +
+                           kFloatSlack * (std::fabs(scaled) + std::fabs(offset));
+      if (!(std::fabs(got_.values[i] - (scaled + offset)) <= slack)) return false;
+    }
+    return true;
+  }
+
+  // Whether each output holds what belongs `down` rows and `right` columns away, where that exists.
+  [[nodiscard]] bool shifted(int down, int right) const {
+    std::size_t compared = 0;
+    for (std::size_t i = 0; i < want_.size(); ++i) {
+      const std::size_t row = i / cols_ + down, col = i % cols_ + right;  // -1 wraps round
+      if (row >= rows_ || col >= cols_) continue;
+      const std::size_t other = row * cols_ + col;
+      if (!tolerance_.allows(other, got_.values[i], want_[other])) return false;
+      ++compared;
+    }
+    return compared >= kFewestForAPattern;
+  }
+
+  [[nodiscard]] std::optional<Problem> shift() const {
+    for (const int way : {-1, 1}) {
+      const bool by_row = shifted(way, 0);
+      if (!by_row && !shifted(0, way)) continue;
+      const char* unit = by_row ? "row" : got_.cols > 0 ? "column" : "element";
+      return Problem{format("is wrong by a shift of one %s", unit),
+                     format("Each %s holds what belongs in the one %s it. Is an index or a bound "
+                            "off by one?",
+                            unit, way < 0 ? "before" : "after")};
+    }
+    return std::nullopt;
+  }
+
+  // One mistake in the formula, made for every element.
+  [[nodiscard]] std::optional<Problem> formula() const {
+    double products = 0, squares = 0, differences = 0;
+    for (std::size_t i = 0; i < want_.size(); ++i) {
+      products += got_.values[i] * want_[i];
+      squares += want_[i] * want_[i];
+      differences += got_.values[i] - want_[i];
+    }
+    if (follows(-1, 0)) {
+      return Problem{"is wrong in its sign",
+                     "Every value has the right size. Is a subtraction the wrong way round?"};
+    }
+    if (const double factor = products / squares; follows(factor, 0)) {
+      return Problem{
+          "is wrong by a factor of " + as_factor(factor),
+          "Every value is that many times the right one. Is a constant wrong, a division "
+          "missing,\nor each term counted more than once?"};
+    }
+    if (const double offset = differences / static_cast<double>(want_.size()); follows(1, offset)) {
+      return Problem{
+          format("is wrong by an offset of %.4g", offset),
+          "Every value is off by the same amount. Does a sum start at the wrong value, or "
+          "is a term\nmissing?"};
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] Problem pattern() const {
     const bool unwritten = all_wrong([&](std::size_t i) { return unwritten_[i]; });
     const auto zero = [](double value) { return value == 0; };
@@ -112,6 +186,10 @@ class Mismatch {
       return {"holds NaN",
               "Outputs start as NaN here, so adding to one before writing it gives NaN. So do 0/0 "
               "and inf - inf."};
+    }
+    if (wrong_.size() >= std::max(kFewestForAPattern, want_.size() / 2)) {
+      if (const std::optional<Problem> problem = formula()) return *problem;
+      if (const std::optional<Problem> problem = shift()) return *problem;
     }
     return {"is wrong",
             "Follow that one element by hand: which inputs should reach it, and which do?"};

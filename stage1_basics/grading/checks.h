@@ -91,7 +91,7 @@ inline void expect_a_thread_for_each(const Run& run, std::size_t count, const ch
                   threads_of(launch), count, what),
            "Size the grid from the data, rounding up with ceil_div.", launch.where);
   }
-  expect_full_warps(run);
+  if (run.has_counters) expect_full_warps(run);
 }
 
 // Threads that overlap still give the right sums, so only the counters show them.

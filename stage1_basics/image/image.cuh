@@ -1,4 +1,5 @@
 // Images: greyscale and blur. A picture is `height` rows of `width` pixels, top row first.
+// The largest size that the check gives is 1,921 x 1,081 pixels.
 #pragma once
 
 #include <algorithm>

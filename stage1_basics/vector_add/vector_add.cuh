@@ -1,4 +1,5 @@
 // Vector add: c[i] = a[i] + b[i], for n floats.
+// The largest size that the check gives is n = 2^24 + 3.
 #pragma once
 
 #include <vector>

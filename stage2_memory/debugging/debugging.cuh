@@ -1,4 +1,5 @@
 // Four small problems, one for each broken program. The CPU versions here are right.
+// The largest size that the check gives is n = 1,000,003, or 4,099 rows.
 #pragma once
 
 #include <algorithm>

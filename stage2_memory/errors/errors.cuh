@@ -1,5 +1,6 @@
 // What the steps about errors define. This header leaves common/common.cuh out, because in step 1
 // you write its CUDA_CHECK yourself.
+// The largest size that the check gives is n = 300,007.
 #pragma once
 
 #include <cuda_runtime.h>

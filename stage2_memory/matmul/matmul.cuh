@@ -1,4 +1,5 @@
 // Matrix multiplication: C = A B, where A is m x k, B is k x n and C is m x n, all row-major.
+// The largest size that the check gives is m = 1,021, n = 1,543 and k = 517.
 #pragma once
 
 #include <vector>

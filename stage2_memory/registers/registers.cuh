@@ -1,5 +1,6 @@
 // Tallying a survey. answers(person, question) is a choice from 0 to kChoices - 1, and
 // counts(choice, question) is how many people made that choice. Both are row-major.
+// The largest size that the check gives is 67 people and 300,007 questions.
 #pragma once
 
 #include <vector>

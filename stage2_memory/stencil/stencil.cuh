@@ -1,4 +1,5 @@
 // Two stencils: each output is made from the inputs around it. Beyond the edge, inputs count as 0.
+// The largest size that the check gives is n = 4,000,037, or 1,021 x 1,543 pixels.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // Histogram: how often each of the 256 values occurs in n bytes.
+// The largest size that the check gives is n = 50,000,017.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
 // Reduction: the sum of n floats.
+// The largest size that the check gives is n = 8,000,009.
 #pragma once
 
 #include <cmath>

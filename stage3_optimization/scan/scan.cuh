@@ -1,4 +1,5 @@
 // Scan: the running totals of n ints.
+// The largest size that the check gives is n = 30,000,001.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,7 @@
 // SGEMM, the single-precision matrix product: C = A B, where A is m x k, B is k x n and C is m x n,
 // all row-major. It is stage 2's problem, with the same CPU baseline and main().
+// The largest size that the check gives is m = 1,021, n = 1,544 and k = 520, and a thin C has up to
+// 4,100 rows or columns.
 #pragma once
 
 #include <cstdio>

@@ -1,5 +1,6 @@
 // Streams: keys start on the host, the GPU scrambles them, and the results must end on the host.
 // This time the copies are part of the problem.
+// The largest size that the check gives is n = 9,000,011.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 // Warps: three small problems that go faster when the 32 lanes of a warp act together.
 // Every pointer that a step is given is device memory.
+// The largest size that the check gives is n = 2,000,003, or 40,009 x 131.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // Cooperative groups: a problem for groups smaller than a warp, and one for the whole grid.
+// The largest size that the check gives is 1,000,003 rows of 13, or as many cells.
 #pragma once
 
 #include <cmath>

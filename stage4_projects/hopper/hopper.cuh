@@ -1,4 +1,5 @@
 // Hopper: rows too long for one block, and a chain of kernels too short to keep the GPU busy.
+// The largest size that the check gives is 301 rows of 100,003, or 9 layers.
 #pragma once
 
 #include <cmath>

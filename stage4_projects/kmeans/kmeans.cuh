@@ -1,5 +1,6 @@
 // k-means: find k centres for n points, so that each centre is the mean of the points nearest to
 // it.
+// The largest size that the check gives is n = 1,000,003 with d = 3, or n = 300,007 with d = 32.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 // Monte Carlo: throw n darts at random into the unit square, and count those within `radius` of
 // the corner (0, 0). With a radius of 1 that is a quarter circle, so 4 hits / n is close to pi.
+// The largest size that the check gives is n = 50,000,017.
 #pragma once
 
 #include <curand.h>

@@ -1,4 +1,5 @@
 // Stage 2's problem again, for cuBLAS: C = A B, where A is m x k and B is k x n, all row-major.
+// The largest size that the check gives is m = 1,021, n = 1,543 and k = 517.
 #pragma once
 
 #include <cublas_v2.h>

@@ -1,5 +1,6 @@
 // Several GPUs: heat.cuh's rod, cut into a part for each. A device can only use memory that it
 // can reach, so each part keeps a copy of the cell beyond either end, its halo.
+// The largest size that the check gives is n = 600,011.
 #pragma once
 
 #include <algorithm>

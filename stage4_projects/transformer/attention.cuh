@@ -1,4 +1,5 @@
 // Attention: out = softmax(Q K^T / sqrt(kDim)) V, for each of several independent heads.
+// The largest size that the check gives is 4 heads of n = 1,543.
 #pragma once
 
 #include <cuda_bf16.h>

@@ -1,4 +1,5 @@
 // Softmax and RMSNorm: two operations that rescale each row of a row-major matrix by itself.
+// The largest size that the check gives is 70,001 x 129, or 1,021 x 4,099.
 #pragma once
 
 #include <algorithm>

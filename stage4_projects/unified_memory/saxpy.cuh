@@ -1,4 +1,5 @@
 // Unified memory: y = a x + y ("saxpy"), on arrays that the host fills before and reads after.
+// The largest size that the check gives is n = 300,007.
 #pragma once
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.grading.mutants import KINDS, MOST_PER_STEP, all_mutants, choose
+from tests.grading.mutants import KINDS, MOST_PER_STEP, QUIET_KINDS, all_mutants, choose
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,14 @@ from tests.grading.mutants import KINDS, MOST_PER_STEP, all_mutants, choose
         ("x = t[i][j];", "indices swapped: t[i][j]", "x = t[j][i];"),
         ("a[row * n + col] = 0;", "indices swapped: row * n + col", "a[col * n + row] = 0;"),
         ("atomicAdd(p, 1);", "atomic made plain: atomicAdd", "plainAdd(p, 1);"),
+        ("k<<<f(n, 8), 8>>>(a);", "launch swapped: f(n, 8), 8", "k<<<8, f(n, 8)>>>(a);"),
+        ("k<<<g, dim3(x, y), 0, s>>>();", "grid fixed: g", "k<<<capped(g), dim3(x, y), 0, s>>>();"),
+        ("k<T><<<r * 8, b>>>(a);", "one block: r * 8", "k<T><<<1, b>>>(a);"),
+        (
+            "*p = 1; __threadfence();",
+            "fence misplaced: *p = 1; __threadfence();",
+            "__threadfence(); *p = 1;",
+        ),
     ],
 )
 def test_makes_each_kind_of_mistake(line, name, mutated):
@@ -39,7 +47,7 @@ def test_leaves_alone_what_does_not_run():
 
 
 def test_a_choice_is_small_and_has_every_kind():
-    source = "if (i < n) t[i][j] = 0;\n" * 20 + "__syncthreads(); atomicAdd(p, 1);"
-    chosen = choose(all_mutants(source))
-    assert len({mutant.name for mutant in chosen}) == MOST_PER_STEP
-    assert {mutant.kind for mutant in chosen} == set(KINDS)
+    source = "if (i < n) t[i][j] = 0;\nk<<<g, b>>>();\n" * 20
+    chosen = choose(all_mutants(source + "__syncthreads(); atomicAdd(p, 1); __threadfence();"))
+    assert len({mutant.name for mutant in chosen}) == MOST_PER_STEP + len(QUIET_KINDS)
+    assert {mutant.kind for mutant in chosen} == {*KINDS, *QUIET_KINDS}

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-MOST_PER_STEP = 9  # and the step before makes ten
+MOST_PER_STEP = 9  # of KINDS
 
 COMMENT_OR_LITERAL = re.compile(
     r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|^[ \t]*#[^\n]*""", re.S | re.M
@@ -26,6 +26,12 @@ COMPARISON = re.compile(r"(?<=\s)(?:<=|>=|<|>)(?=\s)")
 OPERAND_END = re.compile(r"&&|\|\||[;,?{}]|(?<=\s):(?=\s)|(?<=\s)[-+*/|&]?=(?=\s)|\breturn\b")
 NAME = r"[A-Za-z_]\w*(?:\.[xyz])?"
 OFF_BY_ONE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+LAUNCH_ARGUMENT = rf"(?:[^(),<>]|{ARGUMENTS})+"
+LAUNCH_SHAPE = re.compile(rf"(?<=<<<)(?P<grid>{LAUNCH_ARGUMENT}), (?P<block>{LAUNCH_ARGUMENT})")
+CAPPED_GRID = (
+    "static dim3 capped(dim3 grid) { unsigned most = grid.y > 1 ? 16 : 256; "
+    "return {min(grid.x, most), min(grid.y, most), grid.z}; } "
+)
 PLAIN_UPDATES = {
     "Add": "old + v",
     "Sub": "old - v",
@@ -126,12 +132,44 @@ def make_atomic_plain(code: str) -> Iterator[Edit]:
         yield Edit(*match.span(), plain, prelude)
 
 
+def swap_launch(code: str) -> Iterator[Edit]:
+    for launch in LAUNCH_SHAPE.finditer(code):
+        yield Edit(*launch.span(), f"{launch['block']}, {launch['grid']}")
+
+
+def sized_grids(code: str) -> Iterator[re.Match[str]]:
+    return (launch for launch in LAUNCH_SHAPE.finditer(code) if launch["grid"] != "1")
+
+
+def fix_grid(code: str) -> Iterator[Edit]:
+    """At no more than 256 blocks, so that small sizes stay right even with no guard."""
+    for launch in sized_grids(code):
+        yield Edit(*launch.span("grid"), f"capped({launch['grid']})", CAPPED_GRID)
+
+
+def use_one_block(code: str) -> Iterator[Edit]:
+    return (Edit(*launch.span("grid"), "1") for launch in sized_grids(code))
+
+
+def move_fence(code: str) -> Iterator[Edit]:
+    """Ahead of the statement that it should follow."""
+    for match in re.finditer(r"([^;{}\s][^;{}\n]*;)(\s*)(__threadfence\w*\(\);)", code):
+        yield Edit(*match.span(), match[3] + match[2] + match[1])
+
+
 KINDS: dict[str, Callable[[str], Iterator[Edit]]] = {
     "barrier dropped": drop_barrier,
     "atomic made plain": make_atomic_plain,
     "guard dropped": drop_guard,
     "bound off by one": shift_bound,
     "indices swapped": swap_indices,
+}
+# Mistakes that can leave every small result right. A step gets one of each, beside the others.
+QUIET_KINDS: dict[str, Callable[[str], Iterator[Edit]]] = {
+    "launch swapped": swap_launch,
+    "grid fixed": fix_grid,
+    "one block": use_one_block,
+    "fence misplaced": move_fence,
 }
 
 
@@ -140,7 +178,7 @@ def all_mutants(source: str) -> list[Mutant]:
     answers = [range(*m.span()) for m in re.finditer(r"// TODO:.*?// END\b", source, re.S)]
     main = code.find("int main(")
     mutants, seen = [], Counter[str]()
-    for kind, edits in KINDS.items():
+    for kind, edits in (KINDS | QUIET_KINDS).items():
         for edit in edits(code):
             in_answer = any(edit.start in answer for answer in answers)
             if 0 <= main < edit.start and not in_answer:
@@ -158,4 +196,5 @@ def choose(mutants: list[Mutant]) -> list[Mutant]:
     """A fixed few: the kinds in turn, and of each kind first those in the student's part."""
     ranked = sorted(mutants, key=lambda m: (not m.in_answer, zlib.crc32(m.name.encode())))
     by_kind = [[mutant for mutant in ranked if mutant.kind == kind] for kind in KINDS]
-    return [mutant for mutant in chain(*zip_longest(*by_kind)) if mutant][:MOST_PER_STEP]
+    firsts = {mutant.kind: mutant for mutant in reversed(ranked) if mutant.kind in QUIET_KINDS}
+    return [m for m in chain(*zip_longest(*by_kind)) if m][:MOST_PER_STEP] + list(firsts.values())

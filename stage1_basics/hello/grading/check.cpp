@@ -111,6 +111,7 @@ void query(int device) {
 TEST_CASE("every thread says where it stands" * when(step() == Step::kLaunch)) {
   greet(1, 1);
   greet(3, 70);
+  greet(263, 1);
 }
 
 TECHNIQUE_CASE("the launch of the lesson", step() == Step::kLaunch) { greet(2, 40); }

@@ -8,6 +8,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kMostWidth = 1921, kMostHeight = 1081;
+
 std::vector<Byte> noise(int width, int height) {
   return random_integers<Byte>(std::size_t{kChannels} * width * height, 1, 0, 255);
 }
@@ -51,9 +53,20 @@ TEST_CASE("right at awkward sizes") {
   filter(33, 3, 0);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { filter(1921, 1081, 3); }
+TEST_CASE("right at full size" * when(on_gpu())) { filter(kMostWidth, kMostHeight, 3); }
 
 TECHNIQUE_CASE("the threads share the work", true) {
   constexpr int kWidth = 64, kHeight = 48, kPixels = kWidth * kHeight;
   expect_a_thread_for_each(filter(kWidth, kHeight, 1), kPixels, "pixels");
+}
+
+SCALE_CASE(true) {
+  filter(kMostWidth, 157, 1);
+  filter(5, kMostHeight, 1);
+  constexpr int kBytes = kChannels * kMostWidth * kMostHeight;
+  const DeviceArray<Byte> in("in", kBytes), out("out", kBytes);
+  expect_gpu_filled(dry_run(format("width = %d, height = %d", kMostWidth, kMostHeight), [&] {
+    if (step() == Step::kGreyscale) return launch_greyscale(in, out, kMostWidth, kMostHeight);
+    launch_blur(in, out, kMostWidth, kMostHeight, 3);
+  }));
 }

@@ -8,6 +8,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kMostRows = 2039, kMostCols = 4099;
+
 Run add(int rows, int cols) {
   const int size = rows * cols;
   const TwoSidedInput<float> a("a", random_floats(size, 1));
@@ -18,7 +20,7 @@ Run add(int rows, int cols) {
       format("rows = %d, cols = %d", rows, cols), a.bytes() + b.bytes(), want, 0.0,
       [&](float* c) { launch_matrix_add(a, b, c, rows, cols); },
       [&](float* c) { matrix_add(a.copy(), b.copy(), c, rows, cols); });
-  if (!on_gpu()) expect_each_written_once(result, size);
+  if (result.has_counters) expect_each_written_once(result, size);
   return result;
 }
 
@@ -31,7 +33,7 @@ TEST_CASE("right at awkward sizes") {
   add(3, 1031);  // a row longer than any block
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { add(2039, 4099); }
+TEST_CASE("right at full size" * when(on_gpu())) { add(kMostRows, kMostCols); }
 
 TECHNIQUE_CASE("the shape of the launch", true) {
   constexpr int kRows = 64, kCols = 256, kSize = kRows * kCols;
@@ -52,4 +54,14 @@ TECHNIQUE_CASE("the shape of the launch", true) {
     expect_a_thread_for_each(result, kSize, "elements");
   }
   expect_neighbours_together(result, "A warp's lanes differ in x, so let x run along a row.");
+}
+
+SCALE_CASE(true) {
+  add(kMostRows, 151);
+  add(19, kMostCols);
+  constexpr int kSize = kMostRows * kMostCols;
+  const DeviceArray<float> a("a", kSize), b("b", kSize), c("c", kSize);
+  const Run largest = dry_run(format("rows = %d, cols = %d", kMostRows, kMostCols),
+                              [&] { launch_matrix_add(a, b, c, kMostRows, kMostCols); });
+  expect_gpu_filled(largest);
 }

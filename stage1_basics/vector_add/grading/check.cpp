@@ -8,6 +8,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kLargest = (1 << 24) + 3;
+
 Run add(int n) {
   const TwoSidedInput<float> a("a", random_floats(n, 1));
   const TwoSidedInput<float> b("b", random_floats(n, 2));
@@ -17,7 +19,7 @@ Run add(int n) {
       format("n = %d", n), a.bytes() + b.bytes(), want, 0.0,
       [&](float* c) { launch_vector_add(a, b, c, n); },
       [&](float* c) { vector_add(a.copy(), b.copy(), c, n); });
-  if (!on_gpu()) expect_each_written_once(result, n);
+  if (result.has_counters) expect_each_written_once(result, n);
   return result;
 }
 
@@ -45,7 +47,7 @@ TEST_CASE("right at awkward sizes") {
   for (const int n : {1024, 1, 257, 3001}) add(n);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { add((1 << 24) + 3); }
+TEST_CASE("right at full size" * when(on_gpu())) { add(kLargest); }
 
 TECHNIQUE_CASE("the threads share the work", true) {
   constexpr int kSize = 1 << 14;
@@ -55,11 +57,15 @@ TECHNIQUE_CASE("the threads share the work", true) {
   } else {
     result = add_more_than_a_grid();
     expect_full_warps(result);
-    if (result.launches.front().grid.count() < 8) {
-      refuse("a grid of fewer than 8 blocks leaves most of a GPU idle",
-             "A block runs on one SM, and a GPU has dozens. Launch hundreds of blocks.",
-             result.launches.front().where);
-    }
   }
   expect_neighbours_together(result, "Let neighbouring threads take neighbouring elements.");
+}
+
+SCALE_CASE(true) {
+  add(300'007);
+  const DeviceArray<float> a("a", kLargest), b("b", kLargest), c("c", kLargest);
+  const Run largest =
+      dry_run(format("n = %d", kLargest), [&] { launch_vector_add(a, b, c, kLargest); });
+  if (step() == Step::kOnePerThread) expect_a_thread_for_each(largest, kLargest, "elements");
+  expect_gpu_filled(largest);
 }

@@ -11,10 +11,16 @@ using namespace warpwise;
 
 namespace {
 
+int largest() { return step() == Step::kOutOfBounds ? 1'000'003 : 4099; }
+int floats_in(int size) { return step() == Step::kOutOfBounds ? size : size * kWidth; }
+
+std::string label_of(int size) {
+  return format("%s = %d", step() == Step::kOutOfBounds ? "n" : "rows", size);
+}
+
 // Whole numbers, so that a sum is exact in any order.
 std::vector<float> input_of(int size) {
-  return random_integers<float>(step() == Step::kOutOfBounds ? size : size * kWidth, size, -1000,
-                                1000);
+  return random_integers<float>(floats_in(size), size, -1000, 1000);
 }
 
 std::vector<float> on_cpu(const std::vector<float>& in) {
@@ -34,7 +40,7 @@ void call_step(const float* in, float* out, int size) {
 Run run_and_compare(int size, const std::vector<float>& values) {
   const Input<float> in("in", values);
   const std::vector<float> want = on_cpu(values);
-  const std::string label = format("%s = %d", step() == Step::kOutOfBounds ? "n" : "rows", size);
+  const std::string label = label_of(size);
 
   // First into memory as cudaMalloc leaves it, where reading the output is a fault with a line.
   const DeviceArray<float> fresh("out", want.size());
@@ -66,9 +72,7 @@ TEST_CASE("the largest may be negative, and in any column" *
   run_and_compare(kWidth, values);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) {
-  run_and_compare(step() == Step::kOutOfBounds ? 1'000'003 : 4099);
-}
+TEST_CASE("right at full size" * when(on_gpu())) { run_and_compare(largest()); }
 
 TECHNIQUE_CASE("still parallel", true) {
   expect_at_least(
@@ -76,4 +80,13 @@ TECHNIQUE_CASE("still parallel", true) {
       counter::active_lanes / counter::warp_instructions, 4,
       "A fault goes away when one thread does all the work, but so does the point of a\n"
       "GPU. Keep the launch as it was, and mend the kernel.");
+}
+
+SCALE_CASE(true) {
+  run_and_compare(step() == Step::kOutOfBounds ? 300'007 : 1031);
+  const DeviceArray<float> in("in", floats_in(largest())), out("out", floats_in(largest()));
+  const Run result = dry_run(label_of(largest()), [&] { call_step(in, out, largest()); });
+  // The programs of steps 2 and 3 come with small grids, and those are not their faults.
+  if (step() == Step::kRace) expect_gpu_filled(result, 8);
+  if (step() == Step::kOutOfBounds || step() == Step::kDivergentBarrier) expect_gpu_filled(result);
 }

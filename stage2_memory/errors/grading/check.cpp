@@ -1,6 +1,8 @@
 // Grades the steps about errors, by making calls fail and reading what the step says about it.
 #include "common/check/check.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cctype>
 #include <iterator>
@@ -73,6 +75,16 @@ std::string fail_to_allocate(bool first) {
   return digits;
 }
 
+// An inline function is in a program only if that uses it, and the program's copy is found first.
+void expect_own_macro() {
+  void* const ours = reinterpret_cast<void*>(&exit_on_cuda_error);
+  Dl_info symbol{};
+  if (dladdr(ours, &symbol) == 0 || dlsym(dlopen(nullptr, RTLD_LAZY), symbol.dli_sname) == ours)
+    return;
+  refuse("the CUDA_CHECK is that of common.cuh, but this step wants your own",
+         "This once, leave common/common.cuh out, and write the macro yourself.");
+}
+
 void count_and_compare(int n, int block) {
   Output<int> data("data", n);
   const Run result = run(format("n = %d, block = %d", n, block), [&] { count_up(data, n, block); });
@@ -85,6 +97,7 @@ void count_and_compare(int n, int block) {
 }  // namespace
 
 TEST_CASE("calls that succeed are made once, in silence" * when(step() == Step::kCudaCheck)) {
+  expect_own_macro();
   const Run result = observe("two small buffers", [] { try_buffers(kSmall, kSmall); });
   if (result.exit_status || !result.err.empty()) {
     refuse("a call that succeeded was reported as an error",
@@ -119,10 +132,12 @@ TEST_CASE("a refused launch is reported" * when(step() == Step::kLaunchErrors)) 
                   "up. Ask for it with cudaGetLastError().");
 }
 
-// Last, because on a GPU nothing works after a sticky error.
+// The last on a GPU, where nothing works after a sticky error.
 TEST_CASE("a crash in the kernel is reported" * when(step() == Step::kLaunchErrors)) {
   const Run result = observe("a null pointer", [] { count_up(nullptr, 1000, 256); });
   expect_reported(result, {cudaErrorIllegalAddress}, "the kernel crashed",
                   "When the launch returns, the kernel has not run yet. Wait for it with\n"
                   "cudaDeviceSynchronize(), and check what that returns.");
 }
+
+SCALE_CASE(step() == Step::kLaunchErrors) { count_and_compare(300'007, 256); }

@@ -17,7 +17,7 @@ TEST_CASE("right at awkward sizes") {
   multiply(71, 13, 97);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { multiply(1021, 1543, 517); }
+TEST_CASE("right at full size" * when(on_gpu())) { multiply(kMostM, kMostN, kMostK); }
 
 TECHNIQUE_CASE("what reaches global memory", true) {
   constexpr int kSize = 64;
@@ -47,4 +47,10 @@ TECHNIQUE_CASE("what reaches global memory", true) {
   expect_at_least(result, counter::global_load_bytes / counter::global_load_sectors, 16, coalesce);
   expect_at_least(result, counter::shared_load_requests, 1,
                   "The tiles belong in __shared__ arrays, where the whole block can read them.");
+}
+
+SCALE_CASE(true) {
+  multiply(kMostM, 307, 2);
+  multiply(7, kMostN, 2);
+  expect_gpu_filled(dry_product(matmul, kMostM, kMostN, kMostK));
 }

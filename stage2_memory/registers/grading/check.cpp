@@ -10,6 +10,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kMostPeople = 67, kMostQuestions = 300'007;
+
 Run tally_and_compare(std::vector<int> values, int people, int questions) {
   const Input<int> answers("answers", std::move(values));
   Output<int> counts("counts", kChoices, questions);
@@ -38,7 +40,7 @@ TEST_CASE("right when a thousand people agree") {
   tally_and_compare(std::vector<int>(std::size_t{1000} * 3, 5), 1000, 3);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { tally_and_compare(67, 100'003); }
+TEST_CASE("right at full size" * when(on_gpu())) { tally_and_compare(kMostPeople, kMostQuestions); }
 
 TECHNIQUE_CASE("the counters are in registers", true) {
   constexpr int kPeople = 64;
@@ -60,4 +62,14 @@ TECHNIQUE_CASE("the counters are in registers", true) {
   // Low, since a `switch` on the answer splits a warp eight ways and is still a fair design.
   expect_at_least(result, counter::active_lanes / counter::warp_instructions, 2,
                   "Nearly all lanes are idle. Give each question a thread of its own.");
+}
+
+// The step is about registers, so a few blocks that loop will do.
+SCALE_CASE(true) {
+  tally_and_compare(2, kMostQuestions);
+  const DeviceArray<int> answers("answers", std::size_t{kMostPeople} * kMostQuestions);
+  const DeviceArray<int> counts("counts", std::size_t{kChoices} * kMostQuestions);
+  expect_gpu_filled(dry_run(format("people = %d, questions = %d", kMostPeople, kMostQuestions),
+                            [&] { tally(answers, counts, kMostPeople, kMostQuestions); }),
+                    4);
 }

@@ -9,6 +9,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kLongest = 4'000'037, kMostRows = 1021, kMostCols = 1543;
+
 // Inputs and weights are at most 1 in size, which bounds each sum's terms.
 Run average_and_compare(int n) {
   const Input<float> in("in", random_floats(n, 1));
@@ -55,8 +57,8 @@ TEST_CASE("the convolution is right at awkward sizes" * when(step() == Step::kCo
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  if (step() == Step::kHalo) average_and_compare(4'000'037);
-  if (step() == Step::kConstantFilter) convolve_and_compare(1021, 1543);
+  if (step() == Step::kHalo) average_and_compare(kLongest);
+  if (step() == Step::kConstantFilter) convolve_and_compare(kMostRows, kMostCols);
 }
 
 TECHNIQUE_CASE("each input is loaded about once", step() == Step::kHalo) {
@@ -86,4 +88,21 @@ TECHNIQUE_CASE("a tile for the picture, constant memory for the filter",
       "A float is 4 bytes. Let the block copy its pixels and their halo to shared memory\n"
       "once, and sum from there.");
   expect_parallel_and_coalesced(result);
+}
+
+SCALE_CASE(step() == Step::kHalo) {
+  average_and_compare(300'007);
+  const DeviceArray<float> in("in", kLongest), out("out", kLongest);
+  expect_gpu_filled(
+      dry_run(format("n = %d", kLongest), [&] { moving_average(in, out, kLongest); }));
+}
+
+SCALE_CASE(step() == Step::kConstantFilter) {
+  convolve_and_compare(kMostRows, 75);
+  convolve_and_compare(9, kMostCols);
+  constexpr int kPixels = kMostRows * kMostCols;
+  const DeviceArray<float> in("in", kPixels), out("out", kPixels);
+  const std::vector<float> filter(kFilterSize);
+  expect_gpu_filled(dry_run(format("rows = %d, cols = %d", kMostRows, kMostCols),
+                            [&] { convolve(in, out, kMostRows, kMostCols, filter.data()); }));
 }

@@ -7,6 +7,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kMostRows = 2053, kMostCols = 4099;
+
 // Of a sector's 32 bytes. A warp that walks down a column uses 4.
 constexpr double kCoalesced = 28;
 
@@ -34,7 +36,7 @@ TEST_CASE("right at awkward sizes") {
 
 TEST_CASE("right at full size" * when(on_gpu())) {
   transpose_and_compare(4096, 2048);
-  transpose_and_compare(2053, 4099);
+  transpose_and_compare(kMostRows, kMostCols);
 }
 
 TECHNIQUE_CASE("sectors and banks", true) {
@@ -78,4 +80,13 @@ TECHNIQUE_CASE("sectors and banks", true) {
       result, counter::global_load_bytes / counter::barriers, 512,
       "That is what a warp has asked for when it stops to wait. Let each thread load at\n"
       "least 4 floats for each barrier.");
+}
+
+SCALE_CASE(true) {
+  transpose_and_compare(4096, 75);
+  transpose_and_compare(33, kMostCols);
+  constexpr int kSize = kMostRows * kMostCols;
+  const DeviceArray<float> in("in", kSize), out("out", kSize);
+  expect_gpu_filled(dry_run(format("rows = %d, cols = %d", kMostRows, kMostCols),
+                            [&] { transpose(in, out, kMostRows, kMostCols); }));
 }

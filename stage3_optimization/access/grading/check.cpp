@@ -12,6 +12,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kMostRows = 4099, kMostCols = 2053, kMostParticles = 2'000'003, kLongest = 16'777'259;
+
 // Small whole numbers add up exactly in any order, and none is 0, so a missed one shows.
 Run sum_rows(int rows, int cols) {
   const Input<float> in("in", random_integers<float>(std::size_t{1} * rows * cols, rows, 1, 9));
@@ -63,7 +65,7 @@ TEST_CASE("right sums at awkward sizes" * when(step() == Step::kRowSums)) {
 }
 
 TEST_CASE("right sums at full size" * when(step() == Step::kRowSums && on_gpu())) {
-  sum_rows(4099, 2053);
+  sum_rows(kMostRows, kMostCols);
 }
 
 TECHNIQUE_CASE("a warp loads neighbours", step() == Step::kRowSums) {
@@ -87,7 +89,7 @@ TEST_CASE("right predictions at awkward sizes" * when(step() == Step::kStructOfA
 }
 
 TEST_CASE("right predictions at full size" * when(step() == Step::kStructOfArrays && on_gpu())) {
-  predict_along(1, 2000003);
+  predict_along(1, kMostParticles);
 }
 
 TECHNIQUE_CASE("only the wanted fields are fetched", step() == Step::kStructOfArrays) {
@@ -107,7 +109,7 @@ TEST_CASE("right additions at awkward sizes" * when(step() == Step::kWideLoads))
 }
 
 TEST_CASE("right additions at full size" * when(step() == Step::kWideLoads && on_gpu())) {
-  add_vectors(16777259);
+  add_vectors(kLongest);
 }
 
 // A warp of 16-byte accesses moves 512 bytes, and one of 8-byte accesses 256.
@@ -121,4 +123,26 @@ TECHNIQUE_CASE("loads and stores are 16 bytes wide", step() == Step::kWideLoads)
                   "Neighbouring threads should take neighbouring float4s.");
   expect_at_most(result, counter::global_load_bytes.per(1 << 15, "element"), 9,
                  "Elements are loaded more than once. Only the last n % 4 need narrow loads.");
+}
+
+SCALE_CASE(step() == Step::kRowSums) {
+  sum_rows(kMostRows, 75);
+  const DeviceArray<float> in("in", std::size_t{kMostRows} * kMostCols), sums("sums", kMostRows);
+  expect_gpu_filled(dry_run(format("rows = %d, cols = %d", kMostRows, kMostCols),
+                            [&] { row_sums(in, sums, kMostRows, kMostCols); }));
+}
+
+SCALE_CASE(step() == Step::kStructOfArrays) {
+  predict_along(1, 300'007);
+  constexpr int n = kMostParticles;
+  const DeviceArray<float> particles("particles", std::size_t{kFields} * n),
+      table("table", table_floats(n)), out("out", n);
+  dry_run(format("n = %d", n), [&] { make_table(particles, table, n); });
+  expect_gpu_filled(dry_run(format("n = %d", n), [&] { predict(table, out, n, 1, 1); }));
+}
+
+SCALE_CASE(step() == Step::kWideLoads) {
+  add_vectors(1'100'009);
+  const DeviceArray<float> a("a", kLongest), b("b", kLongest), c("c", kLongest);
+  expect_gpu_filled(dry_run(format("n = %d", kLongest), [&] { add(a, b, c, kLongest); }));
 }

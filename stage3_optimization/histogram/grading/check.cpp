@@ -15,6 +15,7 @@ using namespace warpwise;
 namespace {
 
 constexpr int kProfiledSize = 1 << 18;
+constexpr int kLargest = 50'000'017;
 
 Run count_and_compare(int n, int lowest = 0, int highest = kBins - 1) {
   const Input<std::uint8_t> in("in", random_integers<std::uint8_t>(n, n, lowest, highest));
@@ -97,7 +98,7 @@ TEST_CASE("right when the grid has to loop" * when(step() >= Step::kPrivateBins)
 TEST_CASE("right when all bytes agree") { count_and_compare(66001, kBins - 1, kBins - 1); }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  count_and_compare(50000017);
+  count_and_compare(kLargest);
   count_and_compare(5000011, 0, 0);
 }
 
@@ -115,4 +116,11 @@ TECHNIQUE_CASE("each step removes a cost", true) {
     expect_lanes_keep_apart(result);
     expect_lanes_keep_apart(count_and_compare(kProfiledSize, 77, 77));
   }
+}
+
+SCALE_CASE(true) {
+  count_and_compare(step() == Step::kGlobalAtomics ? 300'007 : 4'300'003);
+  const DeviceArray<std::uint8_t> in("in", kLargest);
+  const DeviceArray<unsigned> bins("bins", kBins);
+  expect_gpu_filled(dry_run(format("n = %d", kLargest), [&] { histogram(in, bins, kLargest); }));
 }

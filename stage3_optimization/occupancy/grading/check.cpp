@@ -14,6 +14,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kLargest = 20'000'003;
+
 Run scale_and_compare(int n, BlockShape shape) {
   const float factor = 1.5f + static_cast<float>(n % 3);
   const Input<float> in("in", random_floats(n, n));
@@ -105,7 +107,7 @@ TEST_CASE("right at awkward sizes") {
   for (const int n : {1, 31, 257, 10007}) scale_and_compare(n, {96, 1024});
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { scale_and_compare(20000003, {256, 0}); }
+TEST_CASE("right at full size" * when(on_gpu())) { scale_and_compare(kLargest, {256, 0}); }
 
 TECHNIQUE_CASE("a large array gets one wave", true) {
   expect_one_wave({256, 0});          // an SM runs out of room for threads,
@@ -125,4 +127,12 @@ TECHNIQUE_CASE("a small array gets no idle block", true) {
       "Launch the smaller of a wave and the number of blocks that the array needs. In one turn,\n"
       "each thread takes kLoadsInFlight elements.",
       launch.where);
+}
+
+SCALE_CASE(true) {
+  scale_and_compare(300'007, {256, 0});
+  const DeviceArray<float> in("in", kLargest), out("out", kLargest);
+  expect_gpu_filled(dry_run(format("n = %d", kLargest), [&] {
+    scale(in, out, kLargest, 2, {256, 0});
+  }));
 }

@@ -18,6 +18,7 @@ namespace {
 constexpr int kProfiledSize = 1 << 15;
 // More than one turn of a grid that fills the GPU, even at 16 floats for each thread.
 constexpr int kLargeSize = (1 << 22) + (1 << 15) + 3;
+constexpr int kLargest = 8'000'009;
 
 struct Summed {
   Run run;
@@ -127,6 +128,35 @@ void expect_no_loop(const FirstPass& pass) {
                  "bounds, and blockDim.x is not known until the launch.");
 }
 
+// A warp waits for each turn's loads, so one load of a float in a loop is 128 bytes on their way.
+void expect_loads_in_flight(const FirstPass& pass) {
+  const std::uint64_t all_bytes = pass.run.total().global_load_bytes;
+  for (const warpsim::LineProfile& line : pass.run.launches.front().lines) {
+    const warpsim::Counters& here = line.counters;
+    const bool loads_nearly_all = here.global_load_bytes > all_bytes * 0.6;
+    if (!loads_nearly_all || here.global_load_sites > 1 ||
+        here.global_load_bytes > 128 * here.global_load_requests)
+      continue;
+    refuse("floats loaded in each turn of the loop: 1, but this step wants at least 2",
+           "A thread waits for each turn's loads, and one float for each thread cannot keep the\n"
+           "memory busy. Keep step 6's two loads, inside the loop.",
+           line.where);
+  }
+}
+
+// Apart from the array's last few floats, nothing should be loaded by a lane or two.
+void expect_a_parallel_finish(const FirstPass& pass) {
+  for (const warpsim::LineProfile& line : pass.run.launches.front().lines) {
+    const std::uint64_t bytes = line.counters.global_load_bytes;
+    if (bytes < 2 * pass.blocks || bytes > sizeof(float4) * line.counters.global_load_requests)
+      continue;
+    refuse(format("one thread adds the totals of all %.0f blocks", pass.blocks),
+           "It loads them one after another, while the rest of the GPU waits. Let all the threads\n"
+           "of the last block share them, and then add with block_sum.",
+           line.where);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("a second call is as good as the first" * when(step() == Step::kOnePass)) {
@@ -147,7 +177,7 @@ TEST_CASE("right at awkward sizes") {
   sum_fractions(97);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { sum_exactly(8000009); }
+TEST_CASE("right at full size" * when(on_gpu())) { sum_exactly(kLargest); }
 
 TECHNIQUE_CASE("each step removes a cost", true) {
   const Run result = sum_exactly(kProfiledSize);
@@ -194,8 +224,18 @@ TECHNIQUE_CASE("a grid that fills the GPU, and no more", step() >= Step::kManyPe
   expect_elements_per_thread(pass, kLargeSize, 3,
                              "The grid still grows with n. Cap the number of blocks, and let each "
                              "thread loop.");
+  if (step() == Step::kManyPerThread) expect_loads_in_flight(pass);
+  if (step() == Step::kOnePass) expect_a_parallel_finish(pass);
   if (pass.blocks < 32) {
     refuse(format("blocks: %.0f, but this step wants at least 32", pass.blocks),
            "A block runs on one SM, so this grid leaves most of the GPU idle.", pass.where);
   }
+}
+
+SCALE_CASE(true) {
+  if (step() < Step::kManyPerThread) sum_exactly(1'100'009);  // the others have met kLargeSize
+  const DeviceArray<float> in("in", kLargest), sum("sum", 1),
+      scratch("scratch", scratch_floats(kLargest));
+  expect_gpu_filled(
+      dry_run(format("n = %d", kLargest), [&] { reduce(in, sum, kLargest, scratch); }));
 }

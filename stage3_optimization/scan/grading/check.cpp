@@ -1,6 +1,7 @@
 // Grades the scan steps: right running totals, from ever less traffic, and a sound look-back.
 #include "common/check/check.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,13 +17,20 @@ using namespace warpwise;
 namespace {
 
 constexpr int kProfiledSize = 1 << 17;
+constexpr int kLargest = 30'000'001;
 
 Run scan_and_compare(int n) {
   const Input<int> in("in", random_integers<int>(n, n, -100, 100));
   Output<int> out("out", n);
   const DeviceArray<int> scratch("scratch", scratch_ints(n));
   Run result = run(format("n = %d", n), [&] { scan(in, out, n, scratch); });
-  expect_equal(out, scan_cpu(in.host()));
+  const std::vector<int> want = scan_cpu(in.host());
+  const std::vector<int> got = out.download();
+  if (got != want && n > 4 && std::equal(got.begin() + 1, got.end(), want.begin())) {
+    refuse("`out` is an exclusive scan, but this step wants an inclusive one",
+           "Each total is shifted by one element: out[i] has to count in[i] too.");
+  }
+  expect_equal(out, want);
   expect_gpu_worked_alone(result, in.bytes(), out.bytes());
   return result;
 }
@@ -111,7 +119,7 @@ TEST_CASE("right with many tiles" * when(step() >= Step::kThreePhases)) {
 }
 
 TEST_CASE("right at full size" * when(step() >= Step::kThreePhases && on_gpu())) {
-  scan_and_compare(30000001);
+  scan_and_compare(kLargest);
 }
 
 TECHNIQUE_CASE("all threads add at once", step() == Step::kOneBlock) {
@@ -163,4 +171,11 @@ TECHNIQUE_CASE("the look-back waits, walks and stops", step() >= Step::kLookBack
     expect_at_most(result, counter::global_load_requests.per(kWalk, "tile to be passed"), 0.25,
                    "One thread inspects the tiles one by one. Let 32 lanes inspect 32 at once.");
   }
+}
+
+SCALE_CASE(step() >= Step::kThreePhases) {
+  scan_and_compare(1'100'009);  // more than a block of tiles of a block each
+  const DeviceArray<int> in("in", kLargest), out("out", kLargest),
+      scratch("scratch", scratch_ints(kLargest));
+  expect_gpu_filled(dry_run(format("n = %d", kLargest), [&] { scan(in, out, kLargest, scratch); }));
 }

@@ -12,9 +12,10 @@ constexpr int kDepth = 128;
 constexpr double kProducts = kSide * kSide * kDepth;
 
 // From step 2 on, n and k are multiples of 4.
+int rounded_up(int size) { return step() == Step::kRegisterTiles ? size : ceil_div(size, 4) * 4; }
+
 Run multiply(int m, int n, int k) {
-  const int unit = step() == Step::kRegisterTiles ? 1 : 4;
-  return expect_right_product(sgemm, m, ceil_div(n, unit) * unit, ceil_div(k, unit) * unit);
+  return expect_right_product(sgemm, m, rounded_up(n), rounded_up(k));
 }
 
 void expect_register_tiles(const Run& result) {
@@ -68,7 +69,7 @@ TEST_CASE("right at awkward sizes") {
   multiply(31, 257, 5);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { multiply(1021, 1543, 517); }
+TEST_CASE("right at full size" * when(on_gpu())) { multiply(kMostM, kMostN, kMostK); }
 
 TECHNIQUE_CASE("what feeds the multiply-adds", true) {
   const Run result = multiply(kSide, kSide, kDepth);
@@ -79,4 +80,11 @@ TECHNIQUE_CASE("what feeds the multiply-adds", true) {
                     "Fetch A and B with 16-byte loads too: 512 bytes for each request.");
   }
   if (step() == Step::kPipelined) expect_a_pipeline(result);
+}
+
+SCALE_CASE(true) {
+  multiply(4099, 4, 4);
+  multiply(3, 4099, 4);
+  // Tiles are large here: 256 x 256 would make 28 blocks.
+  expect_gpu_filled(dry_product(sgemm, kMostM, rounded_up(kMostN), rounded_up(kMostK)), 16);
 }

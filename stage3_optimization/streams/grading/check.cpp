@@ -18,6 +18,7 @@ using warpsim::Operation;
 namespace {
 
 constexpr int kFewRounds = 3;
+constexpr int kLargest = 9'000'011;
 
 // The host's arrays as they stand the moment that run() returns.
 struct Frame {
@@ -176,7 +177,7 @@ TEST_CASE("right at awkward sizes") {
   for (const int n : {8192, 1, 33, 20011}) expect_two_frames_right(n, kFewRounds + n % 2);
 }
 
-TEST_CASE("right at full size" * when(on_gpu())) { expect_two_frames_right(8000009, 20); }
+TEST_CASE("right at full size" * when(on_gpu())) { expect_two_frames_right(kLargest, 20); }
 
 TECHNIQUE_CASE("what can overlap", true) {
   constexpr int kSize = 1 << 15;
@@ -200,4 +201,11 @@ TECHNIQUE_CASE("what can overlap", true) {
         "A copy in, a kernel and a copy out must be able to run at once. Use at least 4\n"
         "chunks, and let a chunk's work wait for nothing but that chunk's.");
   }
+}
+
+SCALE_CASE(true) {
+  expect_two_frames_right(2'200'009, 1);  // each of 32 chunks is more than 256 blocks of 256
+  const Run largest =
+      dry_run(format("n = %d", kLargest), [] { make_pipeline(kLargest, 1)->run(); });
+  expect_gpu_filled(largest, 4);  // few, since the chunks may be small, and run side by side
 }

@@ -11,6 +11,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kLongest = 2'000'003, kMostRows = 40'009, kMostCols = 131;
+
 Run scramble_and_compare(int n, int rounds) {
   const Input<unsigned> in("in", random_integers<unsigned>(n, n, 1, 1 << 30));
   Output<unsigned> out("out", n);
@@ -54,7 +56,7 @@ TEST_CASE("scrambles at awkward sizes" * when(step() == Step::kDivergence)) {
 }
 
 TEST_CASE("scrambles at full size" * when(step() == Step::kDivergence && on_gpu())) {
-  scramble_and_compare(2000003, 16);
+  scramble_and_compare(kLongest, 16);
 }
 
 TECHNIQUE_CASE("a warp's lanes agree", step() == Step::kDivergence) {
@@ -78,7 +80,7 @@ TEST_CASE("normalizes at awkward sizes" * when(step() == Step::kShuffle)) {
 }
 
 TEST_CASE("normalizes at full size" * when(step() == Step::kShuffle && on_gpu())) {
-  normalize_and_compare(40009, 131);
+  normalize_and_compare(kMostRows, kMostCols);
 }
 
 TECHNIQUE_CASE("the sum passes through registers", step() == Step::kShuffle) {
@@ -105,7 +107,7 @@ TEST_CASE("compacts at awkward sizes" * when(step() == Step::kBallot)) {
 }
 
 TEST_CASE("compacts at full size" * when(step() == Step::kBallot && on_gpu())) {
-  compact_and_compare(2000003, -999, 1000);
+  compact_and_compare(kLongest, -999, 1000);
 }
 
 TECHNIQUE_CASE("one atomic for a warp", step() == Step::kBallot) {
@@ -120,4 +122,25 @@ TECHNIQUE_CASE("one atomic for a warp", step() == Step::kBallot) {
                   "Most lanes sit idle here. Let every lane test and store its own elements.");
   expect_at_least(result, counter::votes + counter::shuffles, 1,
                   "The lanes should find their places together, with __ballot_sync.");
+}
+
+SCALE_CASE(step() == Step::kDivergence) {
+  scramble_and_compare(300'007, 1);
+  const DeviceArray<unsigned> in("in", kLongest), out("out", kLongest);
+  expect_gpu_filled(dry_run(format("n = %d", kLongest), [&] { scramble(in, out, kLongest, 1); }));
+}
+
+SCALE_CASE(step() == Step::kShuffle) {
+  normalize_and_compare(10'007, 7);
+  constexpr int kSize = kMostRows * kMostCols;
+  const DeviceArray<float> in("in", kSize), out("out", kSize);
+  expect_gpu_filled(dry_run(format("rows = %d, cols = %d", kMostRows, kMostCols),
+                            [&] { normalize_rows(in, out, kMostRows, kMostCols); }));
+}
+
+SCALE_CASE(step() == Step::kBallot) {
+  compact_and_compare(600'011, -999, 200);
+  const DeviceArray<int> in("in", kLongest), out("out", kLongest), count("count", 1);
+  expect_gpu_filled(
+      dry_run(format("n = %d", kLongest), [&] { keep_positive(in, out, count, kLongest); }));
 }

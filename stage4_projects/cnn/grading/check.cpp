@@ -6,6 +6,11 @@ using namespace warpwise;
 
 namespace {
 
+constexpr ConvShape kLargestConv = {211, 7, 29, 31, 13};
+constexpr PoolShape kLargestPool = {70001, 23, 25};
+constexpr DenseShape kLargestDense = {10007, 263, 11};
+constexpr int kMostImages = 10'000;  // MNIST's test images
+
 constexpr int kProfiledImages = 4;
 constexpr double kLeastAccuracy = 98.5;
 
@@ -164,7 +169,7 @@ TEST_CASE("a right convolution" * when(step() == Step::kConv2d)) {
   convolve({1, 1, 9, 37, 1});
   convolve({1, 3, 7, 6, 2});
   convolve({3, 2, 13, 11, 5});
-  if (on_gpu()) convolve({211, 7, 29, 31, 13});
+  if (on_gpu()) convolve(kLargestConv);
 }
 
 TEST_CASE("right pooling" * when(step() == Step::kReluPool)) {
@@ -172,7 +177,7 @@ TEST_CASE("right pooling" * when(step() == Step::kReluPool)) {
   pool({1, 2, 2});
   pool({5, 7, 67});
   pool({31, 9, 6});
-  if (on_gpu()) pool({70001, 23, 25});
+  if (on_gpu()) pool(kLargestPool);
 }
 
 TEST_CASE("a right fully connected layer" * when(step() == Step::kDense)) {
@@ -180,7 +185,7 @@ TEST_CASE("a right fully connected layer" * when(step() == Step::kDense)) {
   connect({1, 1, 1});
   connect({3, 31, 7});
   connect({5, 257, 33});
-  if (on_gpu()) connect({10007, 263, 11});
+  if (on_gpu()) connect(kLargestDense);
 }
 
 TEST_CASE("a right network" * when(step() >= Step::kEngine)) {
@@ -251,4 +256,39 @@ TECHNIQUE_CASE("what travels, and how far", step() >= Step::kEngine) {
 // The simulator has 8 SMs, so this is more than one grid's worth for a grid that is sized by them.
 TEST_CASE("right for many images" * when(step() == Step::kRegisterTiles && !on_gpu())) {
   classify_exactly(131);
+}
+
+SCALE_CASE(step() == Step::kConv2d) {
+  convolve({67, 1, 36, 36, 4});
+  const ConvShape s = kLargestConv;
+  const DeviceArray<float> in("in", s.inputs()), filters("filters", s.weights()),
+      bias("bias", s.out_channels), out("out", s.outputs());
+  expect_gpu_filled(
+      dry_run(format("%d outputs", s.outputs()), [&] { conv2d(in, filters, bias, out, s); }));
+}
+
+SCALE_CASE(step() == Step::kReluPool) {
+  pool({2101, 23, 25});
+  const PoolShape s = kLargestPool;
+  const DeviceArray<float> in("in", s.inputs()), out("out", s.outputs());
+  expect_gpu_filled(dry_run(format("planes = %d", s.planes), [&] { relu_pool(in, out, s); }));
+}
+
+SCALE_CASE(step() == Step::kDense) {
+  connect({1031, 3, 11});
+  const DenseShape s = kLargestDense;
+  const DeviceArray<float> in("in", s.inputs()), weights("weights", s.weights()),
+      bias("bias", s.classes), out("out", s.outputs());
+  expect_gpu_filled(
+      dry_run(format("%d outputs", s.outputs()), [&] { dense(in, weights, bias, out, s); }));
+}
+
+SCALE_CASE(step() >= Step::kEngine) {
+  classify_exactly(263);
+  constexpr std::size_t n = kMostImages;
+  const DeviceArray<float> images("images", kPixels * n), logits("logits", kClasses * n),
+      scratch("scratch", kScratchPerImage * n);
+  const DeviceArray<Weights> weights("weights", 1);
+  expect_gpu_filled(
+      dry_run(format("n = %zu", n), [&] { classify(images, weights, logits, scratch, n); }));
 }

@@ -9,6 +9,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kLargest = 1'000'003, kShortRow = 13;
+
 Run scale_and_compare(int rows, int cols) {
   const Input<float> in("in", random_floats(rows * cols, rows));
   Output<float> out("out", rows, cols);
@@ -49,7 +51,7 @@ TEST_CASE("rows are right at awkward sizes" * when(step() == Step::kTiles)) {
   scale_and_compare(33, 7);
   scale_and_compare(131, 19);
   scale_and_compare(5, 67);
-  if (on_gpu()) scale_and_compare(1000003, 13);
+  if (on_gpu()) scale_and_compare(kLargest, kShortRow);
 }
 
 TECHNIQUE_CASE("a warp serves several rows, and each row has several threads",
@@ -84,7 +86,7 @@ TEST_CASE("the rod is right at awkward sizes" * when(step() == Step::kGridBarrie
   diffuse_and_compare(33, 7);
   diffuse_and_compare(1025, 4);
   // More cells than the device has room for threads.
-  diffuse_and_compare(on_gpu() ? 1000003 : 20011, on_gpu() ? 101 : 3);
+  diffuse_and_compare(on_gpu() ? kLargest : 20011, on_gpu() ? 101 : 3);
 }
 
 TECHNIQUE_CASE("one launch takes all the steps", step() == Step::kGridBarrier) {
@@ -104,4 +106,21 @@ TECHNIQUE_CASE("one launch takes all the steps", step() == Step::kGridBarrier) {
   expect_cooperative_launch(result);
   expect_at_most(result, counter::global_store_bytes.per(kSize * kSteps, "cell and step"), 4.25,
                  "A time step writes each cell once. Is there a step too many, or a copy?");
+}
+
+// The step is about tiles, so a few blocks that loop will do.
+SCALE_CASE(step() == Step::kTiles) {
+  scale_and_compare(70'001, 3);
+  constexpr int kSize = kLargest * kShortRow;
+  const DeviceArray<float> in("in", kSize), out("out", kSize);
+  expect_gpu_filled(dry_run(format("%d rows of %d", kLargest, kShortRow),
+                            [&] { unit_rows(in, out, kLargest, kShortRow); }),
+                    8);
+}
+
+SCALE_CASE(step() == Step::kGridBarrier) {
+  diffuse_and_compare(300'007, 2);
+  const DeviceArray<float> a("a", kLargest + 2), b("b", kLargest + 2);
+  // A fixed grid has to be small, to fit the simulated GPU all at once.
+  expect_gpu_filled(dry_run(format("n = %d", kLargest), [&] { diffuse(a, b, kLargest, 2); }), 8);
 }

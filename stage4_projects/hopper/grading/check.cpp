@@ -10,6 +10,8 @@ using namespace warpwise;
 
 namespace {
 
+constexpr int kMostRows = 301, kLongRow = 100'003;
+
 Run scale_and_compare(int rows, int cols) {
   // The squares of small halves add up exactly, in any order, so one that is left out shows.
   std::vector<float> values = random_integers<float>(std::size_t{1} * rows * cols, cols, -6, 5);
@@ -46,7 +48,7 @@ TEST_CASE("rows are right at awkward sizes" * when(step() == Step::kClusters)) {
   scale_and_compare(3, 33);
   scale_and_compare(2, 20011);
   scale_and_compare(1, kMaxCols - 1);
-  if (on_gpu()) scale_and_compare(301, 100003);
+  if (on_gpu()) scale_and_compare(kMostRows, kLongRow);
 }
 
 TECHNIQUE_CASE("a cluster holds the row, and shares its sums", step() == Step::kClusters) {
@@ -115,4 +117,22 @@ TECHNIQUE_CASE("a layer loads its weights while the one before runs",
       result, counter::early_load_bytes.per((kLayers - 1) * kWidth * kWidth, "later weight"), 2,
       "A kernel that starts early and waits at once has little to overlap. Load the weights\n"
       "ahead of cudaGridDependencySynchronize().");
+}
+
+SCALE_CASE(step() == Step::kClusters) {
+  scale_and_compare(kMostRows, 33);
+  constexpr int kSize = kMostRows * kLongRow;
+  const DeviceArray<float> in("in", kSize), out("out", kSize);
+  expect_gpu_filled(dry_run(format("%d rows of %d", kMostRows, kLongRow),
+                            [&] { unit_long_rows(in, out, kMostRows, kLongRow); }));
+}
+
+// An earlier case has run a layer of nearly this width.
+SCALE_CASE(step() == Step::kDependentLaunch) {
+  constexpr std::size_t kWidth = kMaxWidth, kLayers = 2;
+  const DeviceArray<float> weights("weights", kLayers * kWidth * kWidth), x("x", kWidth),
+      out("out", kLayers * kWidth);
+  expect_gpu_filled(dry_run(format("layers of width %zu", kWidth),
+                            [&] { forward(weights, x, out, kWidth, kLayers); }),
+                    8);
 }

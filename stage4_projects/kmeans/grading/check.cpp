@@ -1,6 +1,7 @@
 // Grades the k-means steps: right labels and centres, with the data staying where it is needed.
 #include "common/check/check.h"
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@ using namespace warpwise;
 namespace {
 
 constexpr Shape kProfiled = {4096, 32, 16};
+constexpr std::array<Shape, 2> kLargest = {{{300'007, 32, 64}, {1'000'003, 3, 10}}};
 constexpr double kMeanTolerance = 1e-6;  // the sums are exact, so only the division rounds
 
 std::string describe(Shape s) { return format("n = %d, d = %d, k = %d", s.n, s.d, s.k); }
@@ -242,8 +244,7 @@ TEST_CASE("ignores the labels of an earlier run" * when(step() >= Step::kLoop)) 
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  try_shape({300007, 32, 64});
-  try_shape({1000003, 3, 10});
+  for (const Shape shape : kLargest) try_shape(shape);
 }
 
 TECHNIQUE_CASE("each step removes a cost", true) {
@@ -270,5 +271,21 @@ TECHNIQUE_CASE("the data stays on the device", step() >= Step::kLoop) {
            "Points, labels and centres stay on the device. All that the host needs to know is\n"
            "whether any label changed.",
            copy.where);
+  }
+}
+
+SCALE_CASE(true) {
+  try_shape({300'007, 2, 2});
+  try_shape({4099, 65, 2});  // for a version that has another way with many dimensions
+  for (const Shape s : kLargest) {
+    const auto n = static_cast<std::size_t>(s.n), k = static_cast<std::size_t>(s.k);
+    const DeviceArray<float> points("points", n * s.d), centres("centres", k * s.d);
+    const DeviceArray<int> labels("labels", n);
+    const DeviceTotals totals(s);
+    expect_gpu_filled(dry_run(describe(s), [&] {
+      if (step() == Step::kAssign) return assign(points, centres, labels, s);
+      if (step() == Step::kUpdate) return update(points, labels, centres, totals, s);
+      iterate(points, centres, labels, totals, s);
+    }));
   }
 }

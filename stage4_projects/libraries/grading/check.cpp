@@ -20,6 +20,8 @@ using warpsim::Operation;
 
 namespace {
 
+constexpr int kMostDarts = 50'000'017;
+
 bool contains(const std::string& text, const char* part) {
   return text.find(part) != std::string::npos;
 }
@@ -215,7 +217,7 @@ TEST_CASE("the product is right at awkward sizes" * when(step() == Step::kCublas
   multiply(1, 1, 1);
   multiply(31, 67, 5);
   multiply(71, 13, 97);
-  if (on_gpu()) multiply(1021, 1543, 517);
+  if (on_gpu()) multiply(kMostM, kMostN, kMostK);
 }
 
 TECHNIQUE_CASE("cuBLAS multiplies", step() == Step::kCublas) {
@@ -236,14 +238,14 @@ TECHNIQUE_CASE("cuBLAS multiplies", step() == Step::kCublas) {
 
 TEST_CASE("n darts are thrown" * when(throws_darts())) {
   for (const int n : {4096, 1, 33, 513, 20011}) expect_every_dart_thrown(n);
-  if (on_gpu()) expect_every_dart_thrown(50000017);
+  if (on_gpu()) expect_every_dart_thrown(kMostDarts);
 }
 
 TEST_CASE("the darts are independent" * when(throws_darts())) { expect_independent_darts(); }
 
 TEST_CASE("the darts are spread evenly" * when(throws_darts())) {
   for (const float radius : {1.0f, 0.7f, 0.25f}) {
-    expect_likely_count(on_gpu() ? 50000017 : 40009, radius, 7);
+    expect_likely_count(on_gpu() ? kMostDarts : 40009, radius, 7);
   }
 }
 
@@ -276,4 +278,17 @@ TECHNIQUE_CASE("Thrust sorts, scans and reduces", step() == Step::kThrust) {
   const Run result = schedule_and_compare(4096);
   expect_data_stays_on_device(result);
   expect_library_kernels(result);
+}
+
+// In steps 1 and 4, a library chooses the launches.
+SCALE_CASE(throws_darts()) {
+  expect_every_dart_thrown(4'300'003);
+  const DeviceArray<unsigned> hits("hits", 1);
+  const DeviceArray<float> xy("xy", std::size_t{2} * kMostDarts);
+  expect_gpu_filled(dry_run(format("n = %d", kMostDarts), [&] {
+    if (step() == Step::kCurandDevice) return throw_darts(1, kMostDarts, 1, hits);
+    curandGenerator_t generator = make_generator(1);
+    throw_stored_darts(generator, xy, kMostDarts, 1, hits);
+    CURAND_CHECK(curandDestroyGenerator(generator));
+  }));
 }

@@ -220,3 +220,5 @@ TECHNIQUE_CASE("both devices work", true) {
   expect_only_halos_move(traffic_of(result),
                          traffic_of(diffuse_and_compare({0, 1}, kProfiledSize, steps + 1)));
 }
+
+SCALE_CASE(true) { expect_gpu_filled(diffuse_and_compare({0, 1}, 600'011, 1)); }

@@ -13,6 +13,7 @@ using namespace warpwise;
 namespace {
 
 constexpr int kProfiledBodies = 1024;
+constexpr int kMostBodies = 10'007;
 constexpr float kSoftening = 0.125F;
 
 // The x, y and z of an array of float4s, as rows of three.
@@ -93,16 +94,43 @@ HostArray<float> masses_of(const std::vector<float4>& bodies) {
   return masses;
 }
 
+// The velocities that leapfrog's other usual form ends with.
+std::vector<float> drift_kick_drift(std::vector<float4> bodies, std::vector<float4> velocities,
+                                    float dt, int steps) {
+  const int n = static_cast<int>(bodies.size());
+  std::vector<float4> accelerations(n);
+  const auto advance = [n](std::vector<float4>& values, const std::vector<float4>& rates, float t) {
+    for (int i = 0; i < n; ++i) {
+      const float4 v = values[i], r = rates[i];
+      values[i] = {v.x + t * r.x, v.y + t * r.y, v.z + t * r.z, v.w};
+    }
+  };
+  for (int step = 0; step < steps; ++step) {
+    advance(bodies, velocities, step == 0 ? dt / 2 : dt);
+    accelerate_cpu<double>(bodies, accelerations, kSoftening, 0, n);
+    advance(velocities, accelerations, dt);
+  }
+  return xyz(velocities);
+}
+
 Run leapfrog_and_compare(int n, int steps) {
   constexpr float kDt = 0.0625F;
   constexpr double kTolerance = 2e-5;  // a step of another method is off by dt^2 / 2 times the pull
   std::vector<float4> bodies = random_bodies(n, n), velocities = random_bodies(n, n + 1);
   System system(bodies, velocities);
   Run result = system.move(kDt, steps);
+  const std::vector<float> other_way = drift_kick_drift(bodies, velocities, kDt, steps);
   leapfrog_cpu<double>(bodies, velocities, kSoftening, kDt, steps);
+  const HostArray<float> speeds = rows_of(system.velocities, "velocities");
+  if (compare(speeds, xyz(velocities), kTolerance) && !compare(speeds, other_way, kTolerance)) {
+    refuse(
+        "this is drift-kick-drift, but this step wants kick-drift-kick",
+        "Both are leapfrog, and both keep the energy, but their results differ a little. Kick for\n"
+        "dt / 2, drift for dt, and kick for dt / 2 with the pull at the new positions.");
+  }
   expect_equal(masses_of(system.bodies.download()), masses_of(bodies).values);
   expect_close(rows_of(system.bodies, "bodies"), xyz(bodies), kTolerance);
-  expect_close(rows_of(system.velocities, "velocities"), xyz(velocities), kTolerance);
+  expect_close(speeds, xyz(velocities), kTolerance);
   return result;
 }
 
@@ -136,11 +164,13 @@ TEST_CASE("an orbit keeps its energy" * when(step() >= Step::kLeapfrog)) {
     drift = std::max(std::fabs(pair.energy() / start - 1), drift);
   }
   if (drift <= kMostDrift) return;
-  refuse(format("the energy of two bodies drifts by %.1f%% in one orbit, but this step wants at "
-                "most %.0f%%",
-                100 * drift, 100 * kMostDrift),
-         "A step must look the same backwards: half a kick with the pull at the old positions, a\n"
-         "whole drift, and half a kick with the pull at the new ones. The masses must not change.");
+  refuse(
+      format("the energy of two bodies drifts by %.1f%% in one orbit, but this step wants at "
+             "most %.0f%%",
+             100 * drift, 100 * kMostDrift),
+      "This step wants kick-drift-kick, which looks the same backwards: half a kick with the\n"
+      "pull at the old positions, a whole drift, and half a kick with the pull at the new ones.\n"
+      "The masses must not change.");
 }
 
 TEST_CASE("the bodies go where leapfrog takes them" * when(step() >= Step::kLeapfrog)) {
@@ -149,7 +179,7 @@ TEST_CASE("the bodies go where leapfrog takes them" * when(step() >= Step::kLeap
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  accelerate_and_compare(10007);
+  accelerate_and_compare(kMostBodies);
   if (step() >= Step::kLeapfrog) leapfrog_and_compare(3001, 3);
 }
 
@@ -157,6 +187,8 @@ TECHNIQUE_CASE("each step removes a cost", true) {
   const Run result = accelerate_and_compare(kProfiledBodies);
   const double interactions = 1.0 * kProfiledBodies * kProfiledBodies;
   expect_threads_for_all(result, kProfiledBodies);
+  expect_at_least(result, counter::active_lanes / counter::warp_instructions, 8,
+                  "Most of each warp is idle. The order is <<<blocks, threads>>>.");
   if (step() >= Step::kTiled) {
     expect_at_most(result, counter::global_load_bytes.per(interactions, "interaction"), 1,
                    "Let a block load each body once, into shared memory, for all its threads.");
@@ -181,4 +213,18 @@ TECHNIQUE_CASE("one sum of the pull for each step", step() >= Step::kLeapfrog) {
                 kSteps + 1),
          "No body moves between the kick that ends a step and the kick that begins the next, so\n"
          "both can use the same accelerations.");
+}
+
+// The work grows with the square, so no more bodies can be run than earlier cases have.
+SCALE_CASE(true) {
+  const DeviceArray<float4> bodies("bodies", kMostBodies), velocities("velocities", kMostBodies),
+      accelerations("accelerations", kMostBodies);
+  const std::string label = format("n = %d", kMostBodies);
+  const Run largest =
+      dry_run(label, [&] { accelerate(bodies, accelerations, kMostBodies, kSoftening); });
+  expect_gpu_filled(largest, 3);
+  expect_threads_for_all(largest, kMostBodies);
+  if (step() < Step::kLeapfrog) return;
+  dry_run(label,
+          [&] { leapfrog(bodies, velocities, accelerations, kMostBodies, kSoftening, 1, 1); });
 }

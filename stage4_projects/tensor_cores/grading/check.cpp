@@ -13,6 +13,8 @@ constexpr int kSide = 256;
 constexpr int kDepth = 128;
 constexpr double kProducts = kSide * kSide * kDepth;
 
+constexpr int kMostRows = 1040, kMostCols = 1552, kMostDepth = 528;
+
 // Enough rounds to go more than twice round a ring of stages, and then a partial one.
 constexpr int kLongDepth = 9 * 64 + 16;
 
@@ -153,7 +155,7 @@ TEST_CASE("right when the stages are used again" * when(step() >= Step::kMma)) {
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  multiply_in_each_format(1040, 1552, 528);
+  multiply_in_each_format(kMostRows, kMostCols, kMostDepth);
   if (step() >= Step::kPersistent) multiply<bf16>(2320, 4112, 80);  // more tiles than a GPU has SMs
 }
 
@@ -182,4 +184,11 @@ TECHNIQUE_CASE("the block does not meet between rounds", step() >= Step::kProduc
 // 18 x 2 tiles: several for each of the simulator's SMs, and a last band that is short.
 TECHNIQUE_CASE("blocks take one tile after another", step() >= Step::kPersistent) {
   expect_blocks_to_stay(multiply<bf16>(17 * 128 + 16, 272, 80));
+}
+
+SCALE_CASE(true) {
+  multiply<bf16>(2320, 16, 16);
+  multiply<bf16>(16, 4112, 16);
+  // Tiles are large here: 256 x 256 would make 35 blocks, and larger ones fewer.
+  expect_gpu_filled(dry_product<bf16>(gemm, kMostRows, kMostCols, kMostDepth), 16);
 }

@@ -1,6 +1,8 @@
 // Grades the transformer steps: right on huge, masked and ragged input, with few trips to memory.
+#include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "common/check/check.h"
 #include "stage4_projects/transformer/attention.cuh"
@@ -135,6 +137,9 @@ void expect_streamed_rows(const Run& result, double elements) {
       "registers only if every index is a constant: use #pragma unroll.");
 }
 
+constexpr std::array<std::pair<int, int>, 2> kLargestRows = {{{70'001, 129}, {1021, 4099}}};
+constexpr int kMostTokens = 1543;
+
 constexpr int kRows = 8;
 constexpr int kCols = 4096;
 constexpr double kElements = kRows * kCols;
@@ -181,12 +186,13 @@ TEST_CASE("attention is right on ragged lengths and large scores" * when(is_atte
 }
 
 TEST_CASE("right at full size" * when(on_gpu())) {
-  if (is_softmax()) check_softmax(70001, 129);
-  if (is_softmax()) check_softmax(1021, 4099);
-  if (is_rms_norm()) check_rms_norm(70001, 129);
-  if (is_rms_norm()) check_rms_norm(1021, 4099);
+  for (const auto& [rows, cols] : kLargestRows) {
+    if (is_softmax()) check_softmax(rows, cols);
+    if (is_rms_norm()) check_rms_norm(rows, cols);
+  }
   if (is_attention()) {
-    check_attention(with_nan_beyond_lengths(random_attention({1543, 1, 1024, 517}, 1543)));
+    check_attention(
+        with_nan_beyond_lengths(random_attention({kMostTokens, 1, 1024, 517}, kMostTokens)));
   }
 }
 
@@ -233,4 +239,27 @@ TECHNIQUE_CASE("attention stores no scores", is_attention()) {
       result, counter::shared_load_conflicts, 0,
       "The eight rows of a square start in the same banks. Pad each row of the tiles by\n"
       "16 bytes.");
+}
+
+SCALE_CASE(!is_attention()) {
+  is_softmax() ? check_softmax(1031, 33) : check_rms_norm(1031, 33);
+  for (const auto& [rows, cols] : kLargestRows) {
+    const std::size_t size = std::size_t{1} * rows * cols;
+    const DeviceArray<float> in("in", size), weight("weight", cols), out("out", size);
+    expect_gpu_filled(dry_run(format("%d x %d", rows, cols), [&, rows = rows, cols = cols] {
+      is_softmax() ? softmax(in, out, rows, cols) : rms_norm(in, weight, out, rows, cols);
+    }));
+  }
+}
+
+SCALE_CASE(is_attention()) {
+  check_attention(random_attention({1, 2}, kMostTokens), ", lengths 1 and 2");
+  check_attention(random_attention(std::vector<int>(67, 2), 2));
+  constexpr int kHeads = 4, kSize = kHeads * kMostTokens * kDim;
+  const DeviceArray<bf16> q("q", kSize), k("k", kSize), v("v", kSize), out("out", kSize);
+  const DeviceArray<int> lengths("lengths", std::vector<int>(kHeads, kMostTokens));
+  // Blocks of 512 queries would make 16.
+  expect_gpu_filled(dry_run(format("heads = %d, n = %d", kHeads, kMostTokens),
+                            [&] { attention(q, k, v, lengths, out, kHeads, kMostTokens); }),
+                    16);
 }

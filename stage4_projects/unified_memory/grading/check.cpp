@@ -116,3 +116,6 @@ TECHNIQUE_CASE("how the data moves", true) {
     expect_prefetches_around(result, kernel);
   }
 }
+
+// An answer may work in chunks, each of a few blocks.
+SCALE_CASE(true) { expect_gpu_filled(saxpy_and_compare(300'007), 4); }
