@@ -2,14 +2,15 @@
 //
 //   ./course run simulator/benchmarks/speed.cu --sim -- -O2
 //
-// Times are the least of several runs, by the wall clock, so keep the cores free. They say nothing
-// about a GPU.
+// Times are the least of several runs, and say nothing about a GPU. CPU time is that of all cores
+// together; the wall clock means something only while they are free.
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <vector>
 
 #include "../include/warpsim/warpsim.h"
@@ -17,14 +18,15 @@
 constexpr int kTile = 16;
 constexpr int kSide = 256;
 
-__global__ void naive(const float* a, const float* b, float* c, int k, int n) {
+// The last argument differs each time, or the simulator would skip the launch as a repeat.
+__global__ void naive(const float* a, const float* b, float* c, int k, int n, int /*serial*/) {
   const int row = blockIdx.y * kTile + threadIdx.y, col = blockIdx.x * kTile + threadIdx.x;
   float sum = 0;
   for (int i = 0; i < k; ++i) sum += a[row * k + i] * b[i * n + col];
   c[row * n + col] = sum;
 }
 
-__global__ void tiled(const float* a, const float* b, float* c, int k, int n) {
+__global__ void tiled(const float* a, const float* b, float* c, int k, int n, int /*serial*/) {
   __shared__ float tile_a[kTile][kTile], tile_b[kTile][kTile];
   const int x = threadIdx.x, y = threadIdx.y;
   const int row = blockIdx.y * kTile + y, col = blockIdx.x * kTile + x;
@@ -52,16 +54,21 @@ __attribute__((noinline)) void on_cpu(const float* a, const float* b, float* c, 
   }
 }
 
+struct Milliseconds {
+  double cpu = 1e30, wall = 1e30;
+};
+
 template <class Work>
-double least_ms(int runs, Work work) {
-  double least = 1e30;
+Milliseconds least_time(int runs, Work work) {
+  Milliseconds least;
   for (int run = 0; run < runs; ++run) {
     const auto start = std::chrono::steady_clock::now();
+    const std::clock_t cpu_start = std::clock();
     work();
     if (cudaDeviceSynchronize() != cudaSuccess) std::exit(EXIT_FAILURE);
-    const std::chrono::duration<double, std::milli> spent =
-        std::chrono::steady_clock::now() - start;
-    least = std::min(least, spent.count());
+    const std::chrono::duration<double, std::milli> wall = std::chrono::steady_clock::now() - start;
+    least.cpu = std::min(least.cpu, 1e3 * (std::clock() - cpu_start) / CLOCKS_PER_SEC);
+    least.wall = std::min(least.wall, wall.count());
   }
   return least;
 }
@@ -77,24 +84,30 @@ void measure_matmul() {
   std::vector<float> input(10 * kSide * kSide), want(kSide * kSide), got(want.size());
   for (std::size_t i = 0; i < input.size(); ++i) input[i] = i * 7 % 11;
   const volatile int side = kSide;
-  const double loop = least_ms(9, [&] { on_cpu(input.data(), input.data(), want.data(), side); });
+  const double loop =
+      least_time(9, [&] { on_cpu(input.data(), input.data(), want.data(), side); }).cpu;
   std::printf("%d^3 matmul, plain loop: %.1f ms\n", kSide, loop);
 
+  static int serial = 0;
   float* in = to_device(input);
   float* out = to_device(input);
   for (const auto kernel : {naive, tiled}) {
     const auto time = [&](int launches, int rows) {
       const dim3 grid(kSide / kTile, rows / kTile), block(kTile, kTile);
-      return least_ms(3, [&] {
-        for (int i = 0; i < launches; ++i) kernel<<<grid, block>>>(in, in, out, kSide, kSide);
+      return least_time(3, [&] {
+        for (int i = 0; i < launches; ++i)
+          kernel<<<grid, block>>>(in, in, out, kSide, kSide, ++serial);
       });
     };
     // Both sizes are timed over equally long spells, since the least of short ones is luckier.
-    const double once = time(10, kSide) / 10;
+    const Milliseconds ten = time(10, kSide);
     cudaMemcpy(got.data(), out, got.size() * sizeof(float), cudaMemcpyDeviceToHost);
     if (got != want) std::exit(EXIT_FAILURE);
-    std::printf("%s: %.1f ms, %.1f times the loop; ten times the rows take %.1f times as long\n",
-                kernel == naive ? "naive" : "tiled", once, once / loop, time(1, 10 * kSide) / once);
+    std::printf(
+        "%s: %.1f ms of CPU time, %.1f times the loop (%.1f by the wall clock); "
+        "ten times the rows take %.1f times as long\n",
+        kernel == naive ? "naive" : "tiled", ten.cpu / 10, ten.cpu / 10 / loop,
+        ten.wall / 10 / loop, 10 * time(1, 10 * kSide).cpu / ten.cpu);
   }
   cudaFree(in);
   cudaFree(out);
@@ -105,7 +118,7 @@ void measure_memory() {
   float* data = nullptr;
   cudaMalloc(&data, kFloats * sizeof(float));
   cudaMemset(data, 0, kFloats * sizeof(float));
-  const double ms = least_ms(1, [&] { increment<<<kFloats / 256, 256>>>(data); });
+  const double ms = least_time(1, [&] { increment<<<kFloats / 256, 256>>>(data); }).cpu;
   cudaFree(data);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
