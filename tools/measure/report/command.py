@@ -1,5 +1,6 @@
 """`./course bench`, `report` and `record`."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def narrowed(table: Table, label: str) -> Table:
     """A terminal has no room for the basis. Only what is no estimate says which it is."""
 
     def cells(row: dict[str, str]) -> dict[str, str]:
-        kept = {heading.removesuffix(" (estimated)"): cell for heading, cell in row.items()}
+        kept = {re.sub(r" \(estimated\)|[()]", "", heading): cell for heading, cell in row.items()}
         if (basis := kept.pop("Basis", "")) not in ("", "estimated"):
             kept[label] += f" ({basis})"
         return kept
