@@ -134,7 +134,7 @@ class AllChecks final : public Checks {
     }
   }
 
-  void check_order(const Request& request) {
+  [[gnu::always_inline]] void check_order(const Request& request) {
     // Where an undefined address leads is chance, and that fault has been reported.
     if (registers_.has_undefined_address(request.instruction)) return;
     if (request.target.shared != nullptr) {

@@ -22,7 +22,7 @@ class HappensBefore {
  public:
   explicit HappensBefore(Watch& watch);
 
-  [[nodiscard]] Stamp now(const Warp& warp) const {
+  [[nodiscard, gnu::always_inline]] Stamp now(const Warp& warp) const {
     Stamp stamp;
     stamp.block = warp.block->number;
     stamp.epoch = watch_[*warp.block].order.epoch;
