@@ -157,7 +157,8 @@ class AllChecks final : public Checks {
     const Instruction& instruction = request.instruction;
     const SourceLine& where = watch_.place(watch_.place_of(*request.warp.frame, instruction)).line;
     const bool strong = instruction.memory.ordering != Ordering::kWeak;
-    const bool early = early_lanes(request) != 0;
+    // CUB's merge sort reads ahead of its wait, which its caller cannot help.
+    const bool early = !watch_.is_library_kernel && early_lanes(request) != 0;
     for (const unsigned lane : EachLane(shape.contiguous ? 1 : shape.leaders)) {
       on_touch_({*request.target.allocation, request.offset_of(lane),
                  shape.contiguous ? shape.span : shape.bytes, request.kind, where, strong,

@@ -25,6 +25,10 @@ struct Above {
   int limit;
   __host__ __device__ bool operator()(int v) const { return v > limit; }
 };
+// With a comparison of its own, Thrust sorts by merging, in dependent launches.
+struct Later {
+  __device__ bool operator()(int a, int b) const { return a > b; }
+};
 bool run() {
   const int n = 900, limit = 700;
   std::vector<int> k(n), v(n), want_keys, want_sums, want_large;
@@ -58,6 +62,8 @@ bool run() {
   for (int i = 0; i < 20000; i++) digits[i] = i < 10000 ? i : i / 4;
   kept = digits;
   if (thrust::unique(kept.begin(), kept.end()) != kept.begin() + 12500) return false;
+  thrust::sort(kept.begin(), kept.begin() + 12500, Later{});
+  if (kept[0] != 9999) return false;
   return got_keys == want_keys && got_sums == want_sums && got_large == want_large;
 }
 void transform_over_its_own_input() {
