@@ -27,7 +27,6 @@ struct SourceLine {
   X(global_load_sectors) /* 32-byte sectors */                                                  \
   X(global_load_bytes)   /* bytes that the lanes asked for */                                   \
   X(global_load_sites)   /* load instructions that ran, however often */                        \
-  X(unfenced_load_bytes) /* after an atomic of the block, with no fence since */                \
   X(global_store_requests)                                                                      \
   X(global_store_sectors)                                                                       \
   X(global_store_bytes)                                                                         \

@@ -9,25 +9,6 @@ void Counting::on_instruction(const Step& step) {
   Tally& tally = tallies_[step.site];
   tally.record(step.lanes, step.path);
   if (!step.warp.copies.empty()) tally.lanes_while_copying += lane_count(step.lanes);
-  if (step.instruction.role == Role::kFence && step.lanes != 0 &&
-      step.instruction.memory.scope != Scope::kBlock) {
-    unfenced_[step.warp.block->slot] = false;
-  }
-}
-
-void Counting::count_unfenced(MemoryTally& tally, const Request& request) {
-  const MemoryOperand& memory = request.instruction.memory;
-  const bool acquires =
-      memory.ordering == Ordering::kAcquire || memory.ordering == Ordering::kAcqRel;
-  bool& unfenced = unfenced_[request.warp.block->slot];
-  if (acquires && memory.scope != Scope::kBlock) {
-    unfenced = false;
-  } else if (request.kind == AccessKind::kAtomic) {
-    unfenced = true;
-  } else if (unfenced && request.kind == AccessKind::kLoad) {
-    tally.unfenced_load_bytes +=
-        std::uint64_t{lane_count(request.shape->lanes)} * request.shape->bytes;
-  }
 }
 
 void Counting::on_request(const Request& request) {
@@ -35,7 +16,6 @@ void Counting::on_request(const Request& request) {
   std::unique_ptr<MemoryTally>& tally = tallies_[request.site].memory;
   if (!tally) tally = std::make_unique<MemoryTally>();
   count_request(*tally, request);
-  if (request.target.space == ptx::Space::kGlobal) count_unfenced(*tally, request);
   if (context_.request.dependent && early_lanes_ && request.kind == AccessKind::kLoad &&
       request.target.allocation != nullptr) {
     tally->early_load_bytes +=

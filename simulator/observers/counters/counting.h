@@ -7,7 +7,6 @@
 
 #include "machine/launch_context.h"
 #include "machine/observer.h"
-#include "observers/beside.h"
 #include "observers/counters/tally.h"
 
 namespace warpsim {
@@ -26,7 +25,6 @@ class Counting final : public Observer {
   Counting(const LaunchRequest& request, AddressSpace& memory, EarlyLanes early_lanes = nullptr)
       : context_(request, memory), early_lanes_(std::move(early_lanes)) {}
 
-  void on_block_start(const Block& block) override { unfenced_[block.slot] = false; }
   void on_instruction(const Step& step) override;
   void on_request(const Request& request) override;
   void on_event(const MachineEvent& event) override;
@@ -35,13 +33,10 @@ class Counting final : public Observer {
   [[nodiscard]] Profile finish(bool name_buffers) const;
 
  private:
-  void count_unfenced(MemoryTally& tally, const Request& request);
-
   LaunchContext context_;
   EarlyLanes early_lanes_;
   std::vector<CountedFunction> functions_;
   std::vector<Tally> tallies_;  // by site
-  Beside<bool> unfenced_;       // by block: it has made a global atomic, and no fence since
 };
 
 }  // namespace warpsim

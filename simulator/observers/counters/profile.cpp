@@ -79,7 +79,6 @@ void add_memory(Counters& counters, const Instruction& instruction, const Memory
   counters.bulk_store_bytes += tally.bulk_store_bytes;
   counters.remote_shared_bytes += tally.remote_bytes;
   counters.early_load_bytes += tally.early_load_bytes;
-  counters.unfenced_load_bytes += tally.unfenced_load_bytes;
   const bool load = instruction.role == Role::kLoad || instruction.role == Role::kMatrixLoad;
   (load ? counters.local_load_requests : counters.local_store_requests) += tally.local_requests;
   counters.constant_load_requests += tally.constant_requests;

@@ -36,7 +36,7 @@ struct Traffic {
 
 struct MemoryTally {
   Traffic global, shared;
-  std::uint64_t remote_bytes = 0, early_load_bytes = 0, unfenced_load_bytes = 0;
+  std::uint64_t remote_bytes = 0, early_load_bytes = 0;
   std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
   std::uint64_t local_requests = 0;
   std::uint64_t constant_requests = 0, constant_addresses = 0;
