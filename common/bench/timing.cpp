@@ -40,8 +40,8 @@ bool events_saw_all(double queued_ms, double synchronized_ms) {
 }
 
 void refuse_if_incomplete(const warpsim::Recording& recording) {
-  // These stop no work. Blocks that were not run leave their outputs unwritten.
-  const std::set<std::string> harmless = {"leak", "misuse", "uninitialized"};
+  // These stop no work.
+  const std::set<std::string> harmless = {"leak", "misuse"};
   for (const warpsim::Fault& fault : recording.faults) {
     if (harmless.count(fault.kind) == 0) throw NoEstimate(fault.message);
   }

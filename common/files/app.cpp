@@ -6,6 +6,7 @@
 
 namespace warpwise {
 
+bool outputs_are_judged() { return true; }
 void array_created(const void* pointer, const std::string& name) {
   if (simulated()) warpsim::simulator()->name_allocation(pointer, name);
 }

@@ -65,6 +65,10 @@ Linking plan_link(const Step& step, const Path& object, const Path& program) {
   for (const std::string& name : symbols(step, step.check, "U", scratch)) {
     if (ours.count(name) == 0) script += name + ";\n";
   }
+  // It asks weakly for those that a step may lack. Its other weak names are the C runtime's hooks.
+  for (const std::string& name : symbols(step, step.check, "w", scratch)) {
+    if (name.rfind("_Z", 0) == 0) script += name + ";\n";
+  }
   write_file(scratch / kExports, script + "local: *; };\n");
   // A .preinit_array would run before the check is loaded.
   const Strings rename = {step.build.objcopy, "--redefine-sym=main=warpwise_step_main",

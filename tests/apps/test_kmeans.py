@@ -140,7 +140,9 @@ def test_column_names_stay_text(kmeans, tmp_path):
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_a_failed_run_names_the_cause_and_changes_no_file(kmeans, tmp_path, text, options, message):
-    before = {"labels.csv": "mine", "centres.csv": "1,2\n3,4\n", "step.cu": "a", "notes.md": "b"}
+    assert kmeans("x,y\n0.5,1\n10,11\n", "-k", "2").returncode == 0
+    before = {"centres.csv": "1,2\n3,4\n", "step.cu": "a", "notes.md": "b"}
+    before["labels.csv"] = (tmp_path / "labels.csv").read_text()
     for name, content in before.items():
         (tmp_path / name).write_text(content)
     result = kmeans(text, *options)

@@ -84,9 +84,10 @@ def test_too_long_a_step_gets_a_warning(nbody):
     ids=lambda value: value[-30:] if isinstance(value, str) else "",
 )
 def test_a_failed_run_names_the_cause_and_changes_no_file(nbody, tmp_path, text, options, message):
-    (tmp_path / "out.csv").write_text("mine")
+    assert nbody(PAIR, "--steps", 1).returncode == 0
+    earlier = (tmp_path / "out.csv").read_text()
     result = nbody(text, *options)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
     files = {path.name: path.read_text() for path in tmp_path.iterdir()}
-    assert files == {"in.csv": text, "out.csv": "mine"}
+    assert files == {"in.csv": text, "out.csv": earlier}

@@ -49,17 +49,11 @@ void refused_calls(float* device) {
   cudaFree(device);
 }
 
-void show_crash() {
+// Nothing cures a kernel's error, so each run has one: the one that its argument numbers.
+int main(int, char** argv) {
+  if (*argv[1] == '0') refused_calls(zeros());
+  if (*argv[1] == '0') store<<<1, 1>>>(nullptr);
+  if (*argv[1] == '1') store_wide<<<1, 1>>>(reinterpret_cast<float4*>(zeros() + 1));
+  if (*argv[1] == '2') insist<<<1, 1>>>(0);
   show(cudaDeviceSynchronize());
-  cudaDeviceReset();
-}
-
-int main() {
-  refused_calls(zeros());
-  store<<<1, 1>>>(nullptr);
-  show_crash();
-  store_wide<<<1, 1>>>(reinterpret_cast<float4*>(zeros() + 1));
-  show_crash();
-  insist<<<1, 1>>>(0);
-  show_crash();
 }

@@ -48,8 +48,8 @@ def is_printed(quotation, output):
     return bool(re.search(".*".join(map(re.escape, quotation.split("…"))), output))
 
 
-def simulate(course, source, tmp_path):
-    ran = course("run", source, "--sim", "--json", tmp_path / "found.json")
+def simulate(course, source, tmp_path, *arguments):
+    ran = course("run", source, *arguments, "--sim", "--json", tmp_path / "found.json")
     return ran, [fault["kind"] for fault in read_json(tmp_path / "found.json")["faults"]]
 
 
@@ -113,8 +113,9 @@ def test_the_runtime_gives_each_code_the_words_that_are_quoted(manifest):
     assert quoted - real == set()
 
 
-def test_each_mistake_gives_the_code_and_the_fault_of_its_row(course, tmp_path):
-    ran, faults = simulate(course, Path(__file__).with_name("failing_calls.cu"), tmp_path)
+@pytest.mark.parametrize("crash", "012")
+def test_each_mistake_gives_the_code_and_the_fault_of_its_row(course, tmp_path, crash):
+    ran, faults = simulate(course, Path(__file__).with_name("failing_calls.cu"), tmp_path, crash)
     codes = re.findall(r"^cuda\w+", ran.stdout, re.M)
     listed = {(code_in(row[1])[0], kind) for row in FAILING_CALLS for kind in code_in(row[4])}
     assert codes

@@ -70,6 +70,6 @@ def test_a_report_of_solutions_leaves_the_students_and_the_reference_alone(cours
     assert [each.name for each in (tmp_path / "results").iterdir()] == ["solutions"]
     page = (tmp_path / "results/solutions/stage2_memory/README.md").read_text()
     assert "2 of 2 reference solutions pass" in page
-    assert "Recorded earlier, not on this machine" in page
+    assert "Estimated, not measured" in page
     assert (tmp_path / "results/solutions/stage2_memory/matmul.png").exists()
     assert reference() == before

@@ -45,7 +45,11 @@ inline void add_sectors(std::vector<Line>& lines, std::size_t first, Line line) 
 
 inline void add_lines(std::vector<Line>& lines, std::size_t first, const Request& request,
                       unsigned buffer) {
+  // Not by the allocation's own address, which differs from run to run.
+  const std::uint64_t shift =
+      (std::uint64_t{buffer} << 40) - request.target.allocation->address / kLineBytes * kLineBytes;
   const auto add = [&](std::uint64_t address) {
+    address += shift;
     add_sectors(lines, first,
                 {address / kLineBytes, 1U << (address % kLineBytes / kSectorBytes), buffer});
   };

@@ -57,7 +57,7 @@ LoadStoreUnit::Times LoadStoreUnit::use_shared(const Operation& operation, const
                                       kSectorBytes / constants_["remote_shared_bytes_per_cycle"]);
     latency = constants_["remote_shared_latency"];
   }
-  wavefronts_ += event.wavefronts;
+  wavefronts_ += std::max<unsigned>(event.wavefronts, 1);
   conflicts_ += event.conflicts;
   const double start = data_.take(now, cycles);
   return {start + cycles, start + std::max(cycles - shared_request_, 0.0) + latency};

@@ -64,7 +64,6 @@ void add_units(Estimate& estimate, const Prediction& prediction, const Constants
       {"DRAM", static_cast<double>(estimate.dram_bytes) / peak_bytes_per_cycle / launch_cycles},
       {"L2", busy(sample.l2_cycles) * whole_gpu},
       {"L1", busy(sample.l1_cycles)}};
-  // The LSU takes an instruction every other cycle, counted over the whole multiprocessor.
   const std::vector<Estimate::Unit> compute = {
       {"issue", busy(sample.instructions) / kSchedulers},
       {"LSU", pipe(Pipe::kLsu) * kSchedulers},

@@ -85,6 +85,7 @@ bool estimate_launch(Work& work, const LoadedKernel& kernel, const LaunchRequest
   rt.journal.launch_estimated(work.id, launch);
   if (!launch.skipped) return false;
 
+  for (const auto& buffer : later.written) buffer->written.insert(0, buffer->size);
   LaunchRequest silent = request;
   silent.print = [](const std::string& /*text*/) { return true; };
   silent.progress = [&rt](std::uint64_t /*blocks*/, std::uint64_t /*instructions*/) {

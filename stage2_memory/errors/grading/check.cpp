@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <fstream>
 #include <iterator>
 #include <numeric>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -75,11 +77,13 @@ std::string fail_to_allocate(bool first) {
   return digits;
 }
 
-// An inline function is in a program only if that uses it, and the program's copy is found first.
+// An inline function is in a program, and so in its table of symbols, only if that uses it.
 void expect_own_macro() {
-  void* const ours = reinterpret_cast<void*>(&exit_on_cuda_error);
-  Dl_info symbol{};
-  if (dladdr(ours, &symbol) == 0 || dlsym(dlopen(nullptr, RTLD_LAZY), symbol.dli_sname) == ours)
+  Dl_info ours{};
+  std::ostringstream program;
+  program << std::ifstream("/proc/self/exe").rdbuf();
+  if (dladdr(reinterpret_cast<void*>(&exit_on_cuda_error), &ours) == 0 ||
+      program.str().find(ours.dli_sname) == std::string::npos)
     return;
   refuse("the CUDA_CHECK is that of common.cuh, but this step wants your own",
          "This once, leave common/common.cuh out, and write the macro yourself.");

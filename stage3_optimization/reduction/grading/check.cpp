@@ -146,6 +146,7 @@ void expect_loads_in_flight(const FirstPass& pass) {
 
 // Apart from the array's last few floats, nothing should be loaded by a lane or two.
 void expect_a_parallel_finish(const FirstPass& pass) {
+  if (pass.blocks < 32) return;  // Too few to tell, and to fill the GPU.
   for (const warpsim::LineProfile& line : pass.run.launches.front().lines) {
     const std::uint64_t bytes = line.counters.global_load_bytes;
     if (bytes < 2 * pass.blocks || bytes > sizeof(float4) * line.counters.global_load_requests)
