@@ -59,11 +59,13 @@ Linking plan_link(const Step& step, const Path& object, const Path& program) {
       return {{}, "error: the step uses " + name + ", which is a part of the check.\n"};
     }
   }
-  // The program shows only the functions that the check asks of a step. Whatever else it defines
-  // would otherwise take the place of the check's own, or of a library's.
+  // The program shows only the functions that the check asks of a step, or may look for in it: the
+  // weak and the inline ones, of which the check keeps its own. Whatever else it defines would
+  // take the place of a part of the check, or of a library.
   std::string script = "{ global: _IO_stdin_used;\n";  // by which glibc knows a modern program
-  for (const std::string& name : symbols(step, step.check, "U", scratch)) {
-    if (ours.count(name) == 0) script += name + ";\n";
+  for (const std::string& name : symbols(step, step.check, "UwW", scratch)) {
+    const bool is_a_hook = name == "__gmon_start__" || name.rfind("_ITM_", 0) == 0;
+    if (ours.count(name) == 0 && !is_a_hook) script += name + ";\n";
   }
   // It asks weakly for those that a step may lack. Its other weak names are the C runtime's hooks.
   for (const std::string& name : symbols(step, step.check, "w", scratch)) {
