@@ -67,10 +67,6 @@ Linking plan_link(const Step& step, const Path& object, const Path& program) {
     const bool is_a_hook = name == "__gmon_start__" || name.rfind("_ITM_", 0) == 0;
     if (ours.count(name) == 0 && !is_a_hook) script += name + ";\n";
   }
-  // It asks weakly for those that a step may lack. Its other weak names are the C runtime's hooks.
-  for (const std::string& name : symbols(step, step.check, "w", scratch)) {
-    if (name.rfind("_Z", 0) == 0) script += name + ";\n";
-  }
   write_file(scratch / kExports, script + "local: *; };\n");
   // A .preinit_array would run before the check is loaded.
   const Strings rename = {step.build.objcopy, "--redefine-sym=main=warpwise_step_main",

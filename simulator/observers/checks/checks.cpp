@@ -80,7 +80,7 @@ class AllChecks final : public Checks {
   }
 
   void on_event(const MachineEvent& event) override {
-    std::visit([this](const auto& each) { on(each); }, event);
+    std::visit([this](const auto& each) { this->on(each); }, event);
   }
 
   LaneMask early_lanes(const Request& request) override {
