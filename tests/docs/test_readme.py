@@ -49,7 +49,7 @@ def test_it_fits_on_two_screens_with_its_two_commands_on_the_first():
     assert len(README.text.splitlines()) <= 80
     first = pages.parse("\n".join(README.text.splitlines()[:40]))
     typed = {" ".join(line.words) for line in lines_of(first)}
-    assert typed >= {"./course report --solutions", "./course selftest", "./course watch"}
+    assert typed >= {"./course report", "./course selftest", "./course watch"}
 
 
 def test_the_twin_has_the_same_commands_links_and_figures():
