@@ -93,6 +93,6 @@ def test_the_steps_still_pass_and_the_report_has_the_notes_and_timings(updated, 
     assert ran.returncode == 0, ran.stdout + ran.stderr
     page = (folder / "results" / STAGE / "README.md").read_text()
     assert "2 of 2 steps pass" in page
-    assert "Measured: your code on Student GPU" in page
+    assert "**Measured:** your code on Student GPU" in page
     assert NOTES in page
     assert course().stderr == ""  # No file of ours counts as missing.

@@ -19,6 +19,7 @@ from tools.package.sync import STAND_IN
 
 TOPIC = "stage1_basics/hello"
 STEP = f"{TOPIC}/1_launch.cu"
+PROFILES = "simulator/device/profiles/"
 COMMITTED = {"results/notes/stage1_basics.md": b"mine", f"{STEP}.1.bak": b"mine", "diary.md": b"-"}
 UNCOMMITTED = {"build/grader": b"", ".venv/bin/python": b"", f"{TOPIC}/idea.cuh": b"mine"}
 
@@ -34,7 +35,7 @@ def build(source, target):
 def used(tmp_path_factory):
     """One topic of the course, with its first step solved and committed, and its files."""
     root = tmp_path_factory.mktemp("used") / "checkout"
-    wanted = ("tools/", "cmake/", "common/", f"{TOPIC}/", f"solutions/{TOPIC}/")
+    wanted = ("tools/", "cmake/", "common/", PROFILES, f"{TOPIC}/", f"solutions/{TOPIC}/")
     paths = [
         path
         for path in candidates(ROOT)
