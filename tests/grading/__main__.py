@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
         "--all",
         action="store_true",
         default=os.environ.get("WARPWISE_TRIALS") == "all",
-        help="every mutant and written answer, not a sample (or set WARPWISE_TRIALS=all)",
+        help="every skeleton, mutant and written answer (or set WARPWISE_TRIALS=all)",
     )
     parser.add_argument(
         "--seed", default=change.seed(ROOT), help="chooses the sample (or set WARPWISE_SEED)"

@@ -83,7 +83,7 @@ def skeleton_trials(course: Course, step: Step, _: TopicAnswers) -> Iterator[Tri
                 raise TrialError(line)
         return "skeletons refused", verdict.summary
 
-    yield Trial(step, "skeleton", run)
+    yield Trial(step, "skeleton", run, pool="skeletons")
 
 
 def answer_trials(course: Course, step: Step, answers: TopicAnswers) -> Iterator[Trial]:
