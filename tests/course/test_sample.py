@@ -26,13 +26,13 @@ def drawn(seed, touched):
 @pytest.mark.parametrize("touched", [TOPICS[:1], TOPICS[3:6], TOPICS])
 def test_the_extra_trials_go_to_the_touched_topics_and_are_always_as_many(touched):
     counts = Counter(trial.step.topic for trial in drawn("a", touched))
-    assert counts.total() == 3 * len(TOPICS) + EXTRA_TRIALS
-    assert {counts[topic] for topic in TOPICS if topic not in touched} <= {3}
+    assert counts.total() == 2 * len(TOPICS) + EXTRA_TRIALS
+    assert {counts[topic] for topic in TOPICS if topic not in touched} <= {2}
 
 
 def test_a_seed_repeats_its_sample_and_the_seeds_together_reach_every_trial():
     assert drawn("a", TOPICS) == drawn("a", TOPICS) != drawn("b", TOPICS)
-    assert {trial for seed in range(250) for trial in drawn(str(seed), TOPICS)} == set(TRIALS)
+    assert {trial for seed in range(500) for trial in drawn(str(seed), TOPICS)} == set(TRIALS)
 
 
 @pytest.fixture(autouse=True)

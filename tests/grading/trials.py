@@ -29,7 +29,7 @@ class Trial:
     name: str
     run: Callable[[], tuple[str, str]]  # returns what to count it as, and a remark
     line: int = 0
-    pool: str = ""  # a sample takes one trial of each of a topic's pools, and all that have none
+    pool: str = ""  # a sample draws one of a topic's pools, and takes all trials that have none
 
 
 def require(verdict: Verdict, status: str) -> None:
@@ -151,7 +151,10 @@ def sample(trials: list[Trial], seed: str, extra: Counter[str]) -> list[Trial]:
     chosen = {trial for trial in trials if not trial.pool}
     for topic in {trial.step.topic for trial in trials}:
         pooled = [trial for trial in trials if trial.pool and trial.step.topic == topic]
-        random.Random(f"{seed} {topic}").shuffle(pooled)
-        chosen |= set({trial.pool: trial for trial in pooled}.values())
+        draw = random.Random(f"{seed} {topic}")
+        draw.shuffle(pooled)
+        one_of_each = list({trial.pool: trial for trial in pooled}.values())
+        draw.shuffle(one_of_each)
+        chosen |= set(one_of_each[:1])
         chosen |= set([trial for trial in pooled if trial not in chosen][: extra[topic]])
     return [trial for trial in trials if trial in chosen]

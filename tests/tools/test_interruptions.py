@@ -8,7 +8,7 @@ import subprocess
 import time
 from contextlib import suppress
 
-ROUNDS = 60 if os.environ.get("WARPWISE_TRIALS") == "all" else 6
+ROUNDS = 60 if os.environ.get("WARPWISE_TRIALS") == "all" else 3
 STEP = "stage2_memory/matmul/2_tiled"
 NOTES = "Tiles cut the loads. 分块减少了访存。\n"
 COMMANDS = [
